@@ -1,0 +1,24 @@
+//! tensormark times tensor engines in the browser, and checks their answers.
+//!
+//! The library serves the page, the worker modules and the CLI of this package; it is not a
+//! stable interface. docs/architecture.md has the map.
+
+// Nothing here runs on more than one thread, so futures need no `Send` bound.
+#![allow(async_fn_in_trait)]
+
+pub mod engines;
+pub mod reference;
+pub mod stability;
+pub mod suite;
+pub mod tensor;
+pub mod worker;
+
+#[cfg(feature = "host")]
+pub mod report;
+#[cfg(feature = "host")]
+pub mod run;
+#[cfg(feature = "host")]
+pub mod stats;
+
+#[cfg(all(feature = "page", target_arch = "wasm32"))]
+pub mod browser;

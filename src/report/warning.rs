@@ -1,0 +1,91 @@
+//! What a run could not cure, worded once for the page, the terminal and the exports.
+
+use serde::{Deserialize, Serialize};
+
+use super::Report;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Warning {
+    pub code: String,
+    /// The cause and the remedy.
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Trouble {
+    CoarseClock {
+        tick_ns: f64,
+        isolated: bool,
+    },
+    Noisy {
+        spread_percent: f64,
+    },
+    Interrupted {
+        replicates: u32,
+    },
+    BudgetSpent {
+        results: usize,
+        budget_s: f64,
+    },
+    Cancelled,
+    /// The run could not go on, for this reason.
+    Stopped(String),
+}
+
+impl From<Trouble> for Warning {
+    fn from(trouble: Trouble) -> Self {
+        let (code, message) = match trouble {
+            Trouble::CoarseClock { tick_ns, isolated } => {
+                let remedy = match isolated {
+                    true => {
+                        "The browser coarsens it, often as a privacy setting; turn that off for quicker runs."
+                    }
+                    false => "The page is not cross-origin isolated; serve it over HTTPS or from localhost.",
+                };
+                let tick = super::words::duration(tick_ns);
+                (
+                    "coarse_clock",
+                    format!("The clock ticks every {tick}, so batches were made longer. {remedy}"),
+                )
+            }
+            Trouble::Noisy { spread_percent } => (
+                "busy_machine",
+                format!(
+                    "Times varied by about {spread_percent:.0}% between replicates, so the machine is probably \
+                     busy or throttled. Intervals are wider and more rows end undecided. Close other programs, \
+                     plug in the power, and run again."
+                ),
+            ),
+            Trouble::Interrupted { replicates } => (
+                "interrupted",
+                format!(
+                    "The tab was hidden or the machine slept, so {replicates} replicate(s) were dropped and \
+                     repeated. Keep the tab in view for a quicker run."
+                ),
+            ),
+            Trouble::BudgetSpent { results, budget_s } => (
+                "budget_spent",
+                format!(
+                    "{results} result(s) spent their {budget_s} s before sampling was done. Raise \
+                     benchmark_timeout_s to settle them."
+                ),
+            ),
+            Trouble::Cancelled => {
+                ("cancelled", "The run was cancelled. Finished rows stand; run it again for the rest.".into())
+            }
+            Trouble::Stopped(reason) => {
+                ("stopped", format!("The run could not go on: {reason}. Finished rows stand."))
+            }
+        };
+        Self { code: code.into(), message }
+    }
+}
+
+impl Report {
+    /// Replaces an earlier warning of the same kind.
+    pub fn warn(&mut self, trouble: Trouble) {
+        let warning = Warning::from(trouble);
+        self.warnings.retain(|earlier| earlier.code != warning.code);
+        self.warnings.push(warning);
+    }
+}

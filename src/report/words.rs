@@ -1,0 +1,221 @@
+//! Numbers and results in words, the same on the page, in the terminal and in exports.
+
+use std::collections::BTreeMap;
+
+use super::{CaseReport, Environment, Report, Status, Total};
+use crate::stats::{Interval, Verdict};
+
+pub const TOTALS_CAPTION: &str =
+    "A sum of these layers, each timed alone on warm caches. It is not the model's latency.";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TimeUnit {
+    pub symbol: &'static str,
+    pub ns: f64,
+}
+
+impl TimeUnit {
+    /// The largest unit in which this time is at least 1.
+    pub fn fitting(time_ns: f64) -> Self {
+        let larger = [("s", 1e9), ("ms", 1e6), ("µs", 1e3)].into_iter().find(|&(_, ns)| time_ns >= ns);
+        let (symbol, ns) = larger.unwrap_or(("ns", 1.0));
+        Self { symbol, ns }
+    }
+
+    /// Without the symbol.
+    pub fn number(self, time_ns: f64) -> String {
+        significant(time_ns / self.ns, 3)
+    }
+}
+
+/// At least `digits` significant digits, with an exponent only for the very large and very small.
+pub fn significant(value: f64, digits: usize) -> String {
+    match value.abs() {
+        f64::INFINITY => if value > 0.0 { "∞" } else { "-∞" }.into(),
+        size if size == 0.0 || size.is_nan() => value.abs().to_string(),
+        size @ 1e-5..1e7 => {
+            format!("{value:.*}", (digits as f64 - 1.0 - size.log10().floor()).max(0.0) as usize)
+        }
+        _ => format!("{value:.*e}", digits - 1),
+    }
+}
+
+pub fn duration(ns: f64) -> String {
+    let unit = TimeUnit::fitting(ns);
+    format!("{} {}", unit.number(ns), unit.symbol)
+}
+
+/// In decimal units.
+pub fn bytes(count: u64) -> String {
+    let larger = [("GB", 1e9), ("MB", 1e6), ("kB", 1e3)].into_iter().find(|&(_, size)| count as f64 >= size);
+    larger.map_or(format!("{count} B"), |(unit, size)| {
+        format!("{} {unit}", significant(count as f64 / size, 3))
+    })
+}
+
+/// Such as `3 cases`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Such as `a, b and c`. A long list ends in a count.
+pub fn list<T: AsRef<str>>(names: &[T]) -> String {
+    const SHOWN: usize = 6;
+    let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
+    match &names[..] {
+        [] | [_] => names.concat(),
+        _ if names.len() > SHOWN + 1 => {
+            format!("{} and {} more", names[..SHOWN].join(", "), names.len() - SHOWN)
+        }
+        [rest @ .., last] => format!("{} and {last}", rest.join(", ")),
+    }
+}
+
+/// Such as `0.80 (0.78 to 0.83)`. The interval's width decides the digits.
+pub fn interval(interval: Interval) -> String {
+    let (estimate, bounds) = interval_parts(interval);
+    format!("{estimate} ({bounds})")
+}
+
+fn interval_parts(Interval { estimate, lower, upper }: Interval) -> (String, String) {
+    let decimals = (1.0 - (upper - lower).min(estimate).log10().floor()).clamp(0.0, 6.0) as usize;
+    let decimals = if estimate >= 0.1 { decimals.min(3) } else { decimals };
+    let bounds = match upper > estimate * 1e3 {
+        true => "too few samples to bound".into(),
+        false => format!("{lower:.decimals$} to {upper:.decimals$}"),
+    };
+    (format!("{estimate:.decimals$}"), bounds)
+}
+
+/// Such as `1.25× faster (1.21 to 1.29)`. `ratio` is this time over the baseline's.
+pub fn verdict(verdict: Verdict, ratio: Interval) -> String {
+    let (size, bounds) = interval_parts(if verdict == Verdict::Faster { ratio.inverse() } else { ratio });
+    match verdict {
+        Verdict::Faster | Verdict::Slower => format!("{size}× {} ({bounds})", verdict.name()),
+        Verdict::Equivalent | Verdict::Undecided => verdict.name().into(),
+    }
+}
+
+/// The answer in one sentence. It names a winner only where every rival was shown to be slower.
+pub fn answer(report: &Report) -> String {
+    let failures = failures(report);
+    let clauses: Vec<_> = winners(report).into_iter().chain(failures).chain(stability(report)).collect();
+    if clauses.is_empty() { "Nothing has been measured.".into() } else { clauses.join("; ") + "." }
+}
+
+fn winners(report: &Report) -> Option<String> {
+    let timed: Vec<_> = report.cases.iter().filter(|case| !case.fastest.is_empty()).collect();
+    let of_cases = |count: usize| match (count, report.cases.len()) {
+        (1, 1) => "the one case".to_string(),
+        (count, all) if count == all => format!("all {all} cases"),
+        (count, all) => format!("{count} of {all} cases"),
+    };
+    if timed.is_empty() {
+        return None;
+    }
+    if let [only] = &report.contenders()[..] {
+        return Some(format!("{only} is right in {}", of_cases(timed.len())));
+    }
+    let mut wins = BTreeMap::<&str, usize>::new();
+    // A contender with no rival yet has beaten nobody.
+    let settled = |case: &&&CaseReport| case.results.iter().all(|result| result.status != Status::Cancelled);
+    for winner in timed.iter().filter(settled).filter_map(|case| case.winner()) {
+        *wins.entry(winner).or_default() += 1;
+    }
+    let open = timed.len() - wins.values().sum::<usize>();
+    let mut wins = Vec::from_iter(wins);
+    wins.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    let Some(((leader, count), others)) = wins.split_first() else {
+        return Some(format!("There is no single winner in {}", of_cases(open)));
+    };
+    let mut parts = vec![format!("{leader} is fastest in {}", of_cases(*count))];
+    parts.extend(others.iter().map(|(name, count)| format!("{name} in {count}")));
+    parts.extend(
+        (open > 0).then(|| format!("{open} {} no single winner", if open == 1 { "has" } else { "have" })),
+    );
+    Some(list(&parts))
+}
+
+fn failures(report: &Report) -> Vec<String> {
+    let kinds = [(Status::Wrong, "is wrong"), (Status::Crashed, "crashed"), (Status::TimedOut, "timed out")];
+    let mut clauses = Vec::new();
+    for (index, name) in report.contenders().iter().enumerate() {
+        for (status, verb) in kinds {
+            let count = report.cases.iter().filter(|case| case.results[index].status == status).count();
+            clauses.extend((count > 0).then(|| format!("{name} {verb} in {}", counted(count, "case"))));
+        }
+    }
+    clauses
+}
+
+fn stability(report: &Report) -> Option<String> {
+    let passed = report.stability.iter().filter(|trial| trial.passed).count();
+    let ran = passed + report.stability.iter().filter(|trial| trial.is_failure()).count();
+    (ran > 0).then(|| format!("{passed} of {} passed", counted(ran, "stability run")))
+}
+
+/// How many results have each verdict, then each status but ok. Zero counts are left out.
+pub fn tally(report: &Report) -> Vec<(&'static str, usize)> {
+    let mut counts = BTreeMap::<Result<Verdict, Status>, usize>::new();
+    for result in report.cases.iter().flat_map(|case| &case.results) {
+        let outcome =
+            if result.status == Status::Ok { result.verdict.map(Ok) } else { Some(Err(result.status)) };
+        outcome.into_iter().for_each(|outcome| *counts.entry(outcome).or_default() += 1);
+    }
+    counts
+        .into_iter()
+        .map(|(outcome, count)| (outcome.map_or_else(Status::name, Verdict::name), count))
+        .collect()
+}
+
+/// Such as `Against burn-ndarray: 9 faster, 1 undecided.`
+pub fn tally_line(report: &Report) -> Option<String> {
+    let counts: Vec<_> = tally(report).iter().map(|(word, count)| format!("{count} {word}")).collect();
+    let baseline = report.contenders().into_iter().next().filter(|_| !counts.is_empty())?;
+    Some(format!("Against {baseline}: {}.", counts.join(", ")))
+}
+
+/// Such as `52.1 ms (51.0 to 53.2)`.
+pub fn total_time(total: &Total) -> String {
+    let unit = TimeUnit::fitting(total.total_ns);
+    let Some(time) = total.time_ns else { return "none".into() };
+    let [estimate, lower, upper] = [total.total_ns, time.lower, time.upper].map(|ns| ns / unit.ns);
+    let (estimate, bounds) = interval_parts(Interval { estimate, lower, upper });
+    format!("{estimate} {} ({bounds})", unit.symbol)
+}
+
+/// The verdict of `report.totals[index]`, or why it has none, naming the layers that it leaves out.
+pub fn total_verdict(report: &Report, index: usize) -> String {
+    let total = &report.totals[index];
+    match total.verdict.zip(total.ratio) {
+        Some((word, ratio)) => verdict(word, ratio),
+        None if !total.missing.is_empty() => format!("no verdict: leaves out {}", total.missing.join("; ")),
+        None if index == 0 => "baseline".into(),
+        None => "no verdict: the baseline leaves layers out".into(),
+    }
+}
+
+/// Label and value pairs that say where a run was made.
+pub fn environment(environment: &Environment) -> Vec<(String, String)> {
+    let isolation = if environment.cross_origin_isolated { "" } else { "not " };
+    let mut facts = vec![
+        ("Browser".into(), environment.browser.clone()),
+        ("Cores".into(), environment.cores.to_string()),
+        (
+            "Clock tick".into(),
+            format!("{}, {isolation}cross-origin isolated", duration(environment.clock_tick_ns)),
+        ),
+        ("tensormark".into(), environment.tensormark.clone()),
+    ];
+    for module in &environment.modules {
+        let info = &module.info;
+        let simd = info.target_features.iter().any(|feature| feature == "simd128");
+        let mut parts: Vec<_> =
+            info.crates.iter().map(|(name, version)| format!("{name} {version}")).collect();
+        parts.push(if simd { "simd128" } else { "no simd128" }.into());
+        parts.extend([format!("opt-level {}", info.opt_level), bytes(module.size_bytes)]);
+        parts.extend(info.source.iter().map(|source| format!("from {source}")));
+        facts.push((module.name.clone(), parts.join(", ")));
+    }
+    facts
+}

@@ -1,0 +1,113 @@
+//! All that a run needs from the world. The browser is one such world; tests script another.
+
+use crate::reference::{Checked, Question};
+use crate::report::{Environment, ModuleReport, Status};
+use crate::stability::{Trajectory, Trial};
+use crate::suite::{Contender, Engine};
+use crate::tensor::HostTensor;
+use crate::worker::protocol::{Batch, Ceilings, Loaded, Task};
+
+/// For requests that are not a kernel's call, and so have no budget of the user's.
+pub const SET_UP_LIMIT_S: f64 = 300.0;
+
+pub trait Lab {
+    /// Dropping one ends it, even in mid-call.
+    type Worker: Worker;
+
+    /// A new worker, from a freshly compiled copy of the module.
+    async fn start(&self, module: &Module) -> Result<Self::Worker, Fault>;
+
+    async fn check(&self, question: Question) -> Result<Checked, Fault>;
+
+    async fn ceilings(&self) -> Result<Ceilings, Fault>;
+
+    /// Without the clock tick, modules and ceilings, which a run finds out.
+    fn environment(&self) -> Environment;
+
+    /// RFC 3339, in UTC.
+    fn timestamp(&self) -> String;
+
+    fn now_s(&self) -> f64;
+
+    async fn sleep(&self, seconds: f64);
+
+    /// A seed for the order of batches.
+    fn entropy(&self) -> u64;
+
+    /// Why nothing may be timed right now.
+    fn pause(&self) -> Option<Pause>;
+
+    /// Grows whenever the tab is hidden or the machine sleeps.
+    fn interruptions(&self) -> u32;
+}
+
+/// One engine's worker. Ask it one thing at a time. See [`crate::worker::protocol::Request`].
+pub trait Worker {
+    fn module(&self) -> &ModuleReport;
+    async fn tick_ns(&self) -> Result<f64, Fault>;
+    async fn load(&self, slot: u32, task: Task) -> Result<Loaded, Fault>;
+    /// The nanoseconds of one call, and its output.
+    async fn answer(&self, slot: u32, limit_s: f64) -> Result<(f64, HostTensor), Fault>;
+    async fn peak_bytes(&self, slot: u32, limit_s: f64) -> Result<u64, Fault>;
+    async fn time_ns(&self, batch: Batch, limit_s: f64) -> Result<f64, Fault>;
+    async fn train(&self, trial: Trial, limit_s: f64) -> Result<Trajectory, Fault>;
+}
+
+/// The code that a contender runs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Module {
+    pub engine: Engine,
+    /// The suite's name for a file that the user built. None: the site's own.
+    pub file: Option<String>,
+}
+
+impl From<&Contender> for Module {
+    fn from(contender: &Contender) -> Self {
+        Self { engine: contender.engine, file: contender.module.clone() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fault {
+    /// The engine returned an error. The worker can go on.
+    Refused(String),
+    /// A panic, a trap, or a module that would not start. The worker is gone.
+    Crashed(String),
+    /// No reply within the limit. The worker is gone.
+    TimedOut { limit_s: f64 },
+}
+
+impl Fault {
+    pub fn status(&self) -> Status {
+        if matches!(self, Self::TimedOut { .. }) { Status::TimedOut } else { Status::Crashed }
+    }
+
+    pub fn ends_worker(&self) -> bool {
+        !matches!(self, Self::Refused(_))
+    }
+}
+
+impl std::fmt::Display for Fault {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Refused(text) => write!(f, "the engine returned an error: {text}"),
+            Self::Crashed(text) => f.write_str(text),
+            Self::TimedOut { limit_s } => write!(f, "one call took more than {limit_s} s and was stopped"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Pause {
+    Hidden,
+    OtherTab,
+}
+
+impl Pause {
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::Hidden => "Paused while this tab is hidden",
+            Self::OtherTab => "Waiting for another tab of this site to finish its run",
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! The stopping rule: one pure function from two contenders' samples to a verdict.
+
+use std::cell::OnceCell;
+
+use serde::{Deserialize, Serialize};
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use super::trimmed::{TrimmedMean, kept};
+use crate::suite::Number;
+
+/// That every interval of a table holds its true ratio, at every look.
+pub const CONFIDENCE: f64 = 0.99;
+/// The numbers of replicates after which a pair may be decided.
+pub const LOOKS: [usize; 6] = [5, 8, 12, 18, 27, 40];
+const LAST_LOOK: usize = LOOKS[LOOKS.len() - 1];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Faster,
+    Slower,
+    /// Shown to be within the margin.
+    Equivalent,
+    /// Not shown to be anything.
+    Undecided,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Faster => "faster",
+            Self::Slower => "slower",
+            Self::Equivalent => "equivalent",
+            Self::Undecided => "undecided",
+        }
+    }
+}
+
+/// Too few samples give bounds of zero and infinity.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Interval {
+    pub estimate: f64,
+    pub lower: f64,
+    #[serde(with = "unbounded")]
+    pub upper: f64,
+}
+
+mod unbounded {
+    use super::{Deserialize, Number, Serialize};
+
+    pub fn serialize<S: serde::Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+        Number(*value).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+        Number::deserialize(deserializer).map(|number| number.0)
+    }
+}
+
+impl Interval {
+    pub fn contains(&self, value: f64) -> bool {
+        (self.lower..=self.upper).contains(&value)
+    }
+
+    pub fn inverse(&self) -> Self {
+        Self { estimate: 1.0 / self.estimate, lower: 1.0 / self.upper, upper: 1.0 / self.lower }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Judgement {
+    /// The candidate's time over the baseline's.
+    pub ratio: Interval,
+    pub verdict: Verdict,
+}
+
+/// The rule for one table.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    /// Such as 1.02. Its inverse is the margin's other edge.
+    margin: f64,
+    pair: Quantiles,
+    single: Quantiles,
+}
+
+impl Rule {
+    /// Splits the table's 1% evenly over every look at every pair of contenders in every case.
+    pub fn new(margin_percent: f64, cases: usize, contenders: usize) -> Self {
+        let pairs = cases as f64 * (contenders * contenders.saturating_sub(1) / 2) as f64;
+        Self {
+            margin: 1.0 + margin_percent / 100.0,
+            pair: Quantiles::new((1.0 - CONFIDENCE) / (pairs.max(1.0) * LOOKS.len() as f64)),
+            single: Quantiles::new(1.0 - CONFIDENCE),
+        }
+    }
+
+    /// The confidence of one ratio's interval, whichever look it stopped at.
+    pub fn level(&self) -> f64 {
+        1.0 - self.pair.risk * LOOKS.len() as f64
+    }
+
+    /// Judges at the last look that both reached. Sample `i` of each is from the same replicate.
+    pub fn judge(&self, baseline_ns: &[u64], candidate_ns: &[u64]) -> Option<Judgement> {
+        let shared = baseline_ns.len().min(candidate_ns.len());
+        let look = LOOKS.into_iter().rfind(|&look| look <= shared);
+        let pairs = baseline_ns.iter().zip(candidate_ns).take(look.unwrap_or(shared));
+        let ratio = self.pair.interval(pairs.map(|(&base, &other)| log(other) - log(base)).collect())?;
+        Some(Judgement { ratio, verdict: look.map_or(Verdict::Undecided, |_| self.verdict(ratio)) })
+    }
+
+    pub fn verdict(&self, ratio: Interval) -> Verdict {
+        let (least, most) = (1.0 / self.margin, self.margin);
+        if ratio.lower >= least && ratio.upper <= most {
+            Verdict::Equivalent
+        } else if ratio.upper < 1.0 && ratio.estimate < least {
+            Verdict::Faster
+        } else if ratio.lower > 1.0 && ratio.estimate > most {
+            Verdict::Slower
+        } else {
+            Verdict::Undecided
+        }
+    }
+
+    /// One contender's own time per call, at 99%. It describes; no verdict rests on it.
+    pub fn time(&self, samples_ns: &[u64]) -> Option<Interval> {
+        self.single.interval(samples_ns.iter().take(LAST_LOOK).map(|&ns| log(ns)).collect())
+    }
+}
+
+fn log(ns: u64) -> f64 {
+    (ns.max(1) as f64).ln()
+}
+
+/// Student's t for one two-sided risk, worked out once per sample size.
+#[derive(Clone, Debug)]
+struct Quantiles {
+    risk: f64,
+    by_count: Vec<OnceCell<f64>>,
+}
+
+impl Quantiles {
+    fn new(risk: f64) -> Self {
+        Self { risk, by_count: vec![OnceCell::new(); LAST_LOOK + 1] }
+    }
+
+    fn interval(&self, logs: Vec<f64>) -> Option<Interval> {
+        let count = logs.len();
+        let freedom = kept(count).checked_sub(1)? as f64;
+        let t = self.by_count[count].get_or_init(|| match StudentsT::new(0.0, 1.0, freedom) {
+            Ok(distribution) => -distribution.inverse_cdf(self.risk / 2.0),
+            Err(_) => f64::INFINITY,
+        });
+        let TrimmedMean { mean, standard_error } = TrimmedMean::of(logs);
+        let reach = t * standard_error;
+        Some(Interval { estimate: mean.exp(), lower: (mean - reach).exp(), upper: (mean + reach).exp() })
+    }
+}

@@ -1,0 +1,52 @@
+//! One operation on given inputs, validated.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Contender, DType, Input, Op, OpKind, WeightFormat};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Case {
+    pub name: String,
+    pub kind: OpKind,
+    pub op: Op,
+    pub inputs: Vec<Input>,
+    pub output_shape: Vec<usize>,
+    /// A multiply-add is 2.
+    pub flops: u64,
+    /// Uses per forward pass.
+    pub count: u64,
+    pub sweep: Option<SweepPoint>,
+}
+
+/// A case's place in a sweep.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SweepPoint {
+    /// Shared by the points of one sweep, and by no other.
+    pub series: String,
+    pub variable: String,
+    pub value: u64,
+}
+
+impl Case {
+    pub fn output_len(&self) -> usize {
+        self.output_shape.iter().product()
+    }
+
+    pub fn output_dtype(&self, stored: DType) -> DType {
+        match self.op {
+            Op::Cast { to } => to,
+            _ => stored,
+        }
+    }
+
+    /// The stored inputs and the output.
+    pub fn bytes(&self, dtype: DType) -> u64 {
+        let stored: u64 = self.inputs.iter().map(|input| input.stored_len() as u64).sum();
+        stored * dtype.bytes() as u64 + self.output_len() as u64 * self.output_dtype(dtype).bytes() as u64
+    }
+
+    /// The contender's quantized format, if it applies: to a matmul whose second input has rank 2.
+    pub fn weights_of(&self, contender: &Contender) -> Option<WeightFormat> {
+        contender.weights.filter(|_| self.op == Op::Matmul && self.inputs[1].shape().len() == 2)
+    }
+}

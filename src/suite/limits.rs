@@ -1,0 +1,26 @@
+//! Every limit on input. docs/suite.md has the same table for users.
+
+pub const SUITE_FILE_BYTES: usize = 16 << 20;
+pub const REPORT_FILE_BYTES: usize = 256 << 20;
+pub const LINK_INFLATED_BYTES: usize = 4 << 20;
+/// After sweeps and `test_sizes` are expanded.
+pub const CASES: usize = 5_000;
+pub const SWEEP_POINTS: usize = 500;
+pub const CONTENDERS: usize = 24;
+pub const RANK: usize = 6;
+pub const VIEW_STEPS: usize = 16;
+/// Inputs plus output. A quarter of wasm32's memory, which leaves room for an engine's scratch.
+pub const CASE_BYTES: u64 = 1 << 30;
+/// The most elements that fit [`CASE_BYTES`] in the narrowest dtype.
+pub const ELEMENTS: u64 = CASE_BYTES / 2;
+/// Stride, padding, dilation, groups and pooling kernel.
+pub const OPTION_VALUE: u64 = 1 << 20;
+/// Output and reference values over the whole suite, with `keep_outputs`.
+pub const KEPT_VALUES: u64 = 8_000_000;
+pub const COUNT: u64 = 1_000_000_000;
+pub const ITERATIONS: u64 = 1_000_000_000;
+pub const TIMEOUT_S: f64 = 86_400.0;
+pub const HANDICAP_PERCENT: f64 = 1_000.0;
+pub const STEPS: u64 = 10_000;
+pub const OPTIMIZERS: usize = 32;
+pub const NAME_CHARS: usize = 500;

@@ -1,0 +1,90 @@
+//! What to run. A [`Suite`] is the file as a user writes it; a [`Plan`] is the same thing
+//! validated and resolved, and is the only form that reaches an engine.
+
+mod benchmark;
+mod case;
+mod case_spec;
+mod contender;
+mod conv;
+mod data;
+mod dims;
+mod dtype;
+mod input;
+mod keyword;
+pub mod limits;
+mod number;
+mod op;
+#[cfg(feature = "host")]
+mod parse;
+mod per_axis;
+mod plan;
+mod problem;
+mod quant;
+mod shape_rule;
+mod stability;
+mod view;
+mod weights;
+
+use serde::{Deserialize, Serialize};
+
+pub use benchmark::BenchmarkConfig;
+pub use case::{Case, SweepPoint};
+pub use case_spec::CaseSpec;
+pub use contender::{Contender, ContenderSpec, Engine};
+pub use conv::{ConvAxis, ConvGeometry, ConvOptions, ConvTransposeOptions, PoolOptions};
+pub use dims::{Dim, Dims, shape_label};
+pub use dtype::DType;
+pub use input::{Fill, Input, InputSpec};
+pub use number::Number;
+pub use op::{Op, OpKind, Signature};
+#[cfg(feature = "host")]
+pub use parse::Format;
+pub use per_axis::{Padding, PerAxis};
+pub use plan::Plan;
+pub use problem::{Position, Problem, Problems};
+pub use quant::{ObserverType, QuantBackend, QuantConfig, QuantDType, QuantScheme, ReduceRange};
+pub use stability::{Device, OptimizerKind, OptimizerSpec, Scenario, StabilityTestConfig};
+pub use view::{Layout, View, ViewSpec};
+pub use weights::WeightFormat;
+
+/// Cases, and the contenders to run them on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "host", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Suite {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// What the suite holds and leaves out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// The same seed gives the same input tensors everywhere.
+    pub seed: u64,
+    /// Times closer than this count as equivalent.
+    pub margin_percent: f64,
+    /// Keep every output and reference value in the report.
+    pub keep_outputs: bool,
+    pub benchmark: BenchmarkConfig,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stability: Option<StabilityTestConfig>,
+    /// The first is the baseline. With none: burn-ndarray, burn-flex and candle in f32.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub contenders: Vec<ContenderSpec>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cases: Vec<CaseSpec>,
+}
+
+impl Default for Suite {
+    fn default() -> Self {
+        Self {
+            name: None,
+            description: None,
+            seed: 0,
+            margin_percent: 2.0,
+            keep_outputs: false,
+            benchmark: BenchmarkConfig::default(),
+            stability: None,
+            contenders: Vec::new(),
+            cases: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Validating a whole suite.
+
+use std::collections::{HashMap, HashSet};
+
+use super::problem::require;
+use super::{Case, CaseSpec, Contender, ContenderSpec, DType, Engine, Problem, Problems, Suite, limits};
+
+/// A suite that is safe to run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan {
+    /// With defaults filled in, and only the contenders that will run.
+    pub suite: Suite,
+    /// Never empty. The first is the baseline.
+    pub contenders: Vec<Contender>,
+    /// With sweeps and `test_sizes` expanded.
+    pub cases: Vec<Case>,
+}
+
+impl Suite {
+    /// Validates everything, and reports the first problem of each table.
+    pub fn plan(&self) -> Result<Plan, Problems> {
+        let mut problems = Vec::new();
+        let mut suite = Suite { benchmark: self.benchmark.filled(), ..self.clone() };
+        problems.extend(self.check_settings().err());
+
+        match self.stability.as_ref().map(|config| config.resolve()).transpose() {
+            Ok(stability) => suite.stability = stability,
+            Err(problem) => problems.push(problem.within("stability")),
+        }
+        let contenders = self.resolve_contenders(&mut problems);
+        suite.contenders = contenders.iter().map(Contender::to_spec).collect();
+        let cases = resolve_cases(&mut suite, &contenders, &mut problems);
+
+        if problems.is_empty() {
+            problems.extend(self.check_amount(&cases, contenders.len()).err());
+        }
+        if problems.is_empty() { Ok(Plan { suite, contenders, cases }) } else { Err(Problems(problems)) }
+    }
+
+    fn check_settings(&self) -> Result<(), Problem> {
+        let margin = self.margin_percent;
+        require!((0.0..=100.0).contains(&margin), "margin_percent", "must be from 0 to 100, not {margin}");
+        require!(i64::try_from(self.seed).is_ok(), "seed", "must be below 2^63, the largest integer in TOML");
+        self.benchmark.validate().map_err(|problem| problem.within("benchmark"))
+    }
+
+    fn check_amount(&self, cases: &[Case], contenders: usize) -> Result<(), Problem> {
+        require!(!cases.is_empty() || self.stability.is_some(), "cases", "the suite has no cases to run");
+        let kept = cases.iter().map(|case| case.output_len() as u64).sum::<u64>() * (contenders as u64 + 1);
+        let most = limits::KEPT_VALUES;
+        require!(
+            !self.keep_outputs || kept <= most,
+            "keep_outputs",
+            "the report would hold {kept} values, over the limit of {most}"
+        );
+        Ok(())
+    }
+
+    fn resolve_contenders(&self, problems: &mut Vec<Problem>) -> Vec<Contender> {
+        let defaults = Engine::BUILT_IN.map(ContenderSpec::from);
+        let specs = if self.contenders.is_empty() { &defaults[..] } else { &self.contenders };
+        if specs.len() > limits::CONTENDERS {
+            let message = format!("{} contenders are over the limit of {}", specs.len(), limits::CONTENDERS);
+            problems.push(Problem::new("contenders", message));
+            return Vec::new();
+        }
+        let mut names = Names::reserving(specs.iter().map(|spec| &spec.name));
+        let mut contenders = Vec::new();
+        for (index, spec) in specs.iter().enumerate() {
+            let name = names.claim(&spec.name, || spec.default_name());
+            match name.and_then(|name| Ok(Contender { name, ..spec.resolve()? })) {
+                Ok(contender) => contenders.push(contender),
+                Err(problem) => problems.push(problem.within(format!("contenders[{index}]"))),
+            }
+        }
+        if !self.benchmark.enable_framework_comparison {
+            contenders.retain(|contender| contender.engine == specs[0].engine);
+        }
+        contenders
+    }
+}
+
+/// Also writes each case's name and default options back into `suite`.
+fn resolve_cases(suite: &mut Suite, contenders: &[Contender], problems: &mut Vec<Problem>) -> Vec<Case> {
+    let generated = suite.benchmark.quantize_cases().unwrap_or_else(|problem| {
+        problems.push(problem.within("benchmark"));
+        Vec::new()
+    });
+    let points = |spec: &CaseSpec| spec.sweep.iter().flatten().map(|(_, values)| values.len()).max();
+    let count = generated.len() + suite.cases.iter().map(|spec| points(spec).unwrap_or(1)).sum::<usize>();
+    if count > limits::CASES {
+        problems
+            .push(Problem::new("cases", format!("{count} cases are over the limit of {}", limits::CASES)));
+        return Vec::new();
+    }
+
+    let dtypes = contenders.iter().flat_map(|contender| [contender.dtype, contender.compute]);
+    let widest = dtypes.max_by_key(|dtype| dtype.bytes()).unwrap_or_default();
+    let mut names = Names::reserving(suite.cases.iter().map(|spec| &spec.name));
+    let mut cases = Vec::new();
+    for (index, spec) in suite.cases.iter_mut().enumerate() {
+        match resolve_case(spec, &mut names, widest) {
+            Ok(points) => cases.extend(points),
+            Err(problem) => problems.push(problem.within(format!("cases[{index}]"))),
+        }
+    }
+    for (field, mut spec) in generated {
+        match resolve_case(&mut spec, &mut names, widest) {
+            Ok(points) => cases.extend(points),
+            Err(problem) => problems.push(Problem::new(format!("benchmark.{field}"), problem.message)),
+        }
+    }
+    cases
+}
+
+fn resolve_case(spec: &mut CaseSpec, names: &mut Names, widest: DType) -> Result<Vec<Case>, Problem> {
+    spec.name = Some(names.claim(&spec.name, || spec.default_name())?);
+    let mut cases = spec.resolve()?;
+    for case in &mut cases {
+        let (mebibytes, most) = (case.bytes(widest).div_ceil(1 << 20), limits::CASE_BYTES >> 20);
+        require!(
+            mebibytes <= most,
+            "inputs",
+            "the tensors are too large: {mebibytes} MiB in {widest}, over the limit of {most} MiB per case"
+        );
+        if case.sweep.is_some() {
+            case.name = names.unique(case.name.clone());
+        }
+    }
+    let CaseSpec { name, inputs, sweep, .. } = std::mem::take(spec);
+    *spec = CaseSpec { name, inputs, sweep, ..cases[0].to_spec() };
+    Ok(cases)
+}
+
+/// Given names must be unique; default names are made so.
+struct Names {
+    /// Each name in use, with the last suffix tried for it.
+    taken: HashMap<String, usize>,
+    given: HashSet<String>,
+}
+
+impl Names {
+    fn reserving<'a>(given: impl Iterator<Item = &'a Option<String>>) -> Self {
+        Self { taken: given.flatten().map(|name| (name.clone(), 1)).collect(), given: HashSet::new() }
+    }
+
+    fn claim(&mut self, given: &Option<String>, default: impl Fn() -> String) -> Result<String, Problem> {
+        let Some(name) = given else { return Ok(self.unique(default())) };
+        let most = limits::NAME_CHARS;
+        require!(!name.trim().is_empty(), "name", "a name cannot be blank");
+        require!(name.chars().count() <= most, "name", "the limit is {most} characters");
+        require!(self.given.insert(name.clone()), "name", "the name `{name}` is used twice");
+        Ok(name.clone())
+    }
+
+    fn unique(&mut self, base: String) -> String {
+        let (mut name, mut suffix) = (base.clone(), self.taken.get(&base).copied().unwrap_or(1));
+        while self.taken.contains_key(&name) {
+            suffix += 1;
+            name = format!("{base} #{suffix}");
+        }
+        self.taken.insert(name.clone(), 1);
+        self.taken.insert(base, suffix);
+        name
+    }
+}

@@ -1,0 +1,90 @@
+//! An engine's worker: loads tasks, and times calls.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::hint::black_box;
+use std::rc::Rc;
+
+use js_sys::Math::random;
+use wasm_bindgen::JsValue;
+
+use super::allocator::ShufflingAllocator;
+use super::clock::{now_ns, tick_ns};
+use super::port::{self, reply};
+use super::protocol::{Batch, FirstCall, Loaded, ModuleInfo, Request, Task};
+use crate::engines::{Adapter, Kernel};
+
+/// `allocator` must be the module's global allocator.
+pub fn serve<A: Adapter + 'static>(allocator: &'static ShufflingAllocator) {
+    allocator.seed((random() * f64::from(u32::MAX)) as u32);
+    let bench = Bench::<A> { slots: RefCell::default(), allocator };
+    let info = ModuleInfo::of_this_build(A::ENGINE.name(), &A::crates());
+    port::serve(&info, async move |request| bench.handle(request).await);
+}
+
+struct Bench<A: Adapter> {
+    slots: RefCell<BTreeMap<u32, Rc<Slot<A::Kernel>>>>,
+    allocator: &'static ShufflingAllocator,
+}
+
+struct Slot<K> {
+    kernel: K,
+    handicap: f64,
+}
+
+impl<A: Adapter> Bench<A> {
+    async fn handle(&self, request: Request) -> JsValue {
+        match request {
+            Request::Tick => reply(Ok(tick_ns())),
+            Request::Load { slot, task } => reply(self.load(slot, &task).await),
+            Request::Answer { slot } => reply(self.slot(slot).answer().await),
+            Request::Peak { slot } => {
+                let (output, peak) = self.allocator.peak_of(self.slot(slot).kernel.call()).await;
+                reply(output.map(|_| peak))
+            }
+            Request::Time(batch) => reply(self.slot(batch.slot).time(batch).await),
+            Request::Train(trial) => reply(A::train(&trial)),
+        }
+    }
+
+    async fn load(&self, slot: u32, task: &Task) -> Result<Loaded, String> {
+        self.slots.borrow_mut().remove(&slot);
+        let (kernel, loaded) = A::load(task).await?;
+        let handicap = task.contender.handicap_percent / 100.0;
+        self.slots.borrow_mut().insert(slot, Rc::new(Slot { kernel, handicap }));
+        Ok(loaded)
+    }
+
+    fn slot(&self, slot: u32) -> Rc<Slot<A::Kernel>> {
+        self.slots.borrow().get(&slot).expect("a slot is loaded before it is used").clone()
+    }
+}
+
+impl<K: Kernel> Slot<K> {
+    async fn answer(&self) -> Result<FirstCall, String> {
+        let start = now_ns();
+        let output = self.kernel.call().await?;
+        Ok(FirstCall { ns: now_ns() - start, output: self.kernel.read(output)? })
+    }
+
+    /// Each output is freed before the next call, on every engine, and that is part of the time.
+    async fn time(&self, batch: Batch) -> Result<f64, String> {
+        let start = now_ns();
+        for _ in 0..batch.calls {
+            if batch.casts_only {
+                self.kernel.casts()?;
+            } else {
+                black_box(black_box(&self.kernel).call().await?);
+            }
+        }
+        let mut elapsed = now_ns() - start;
+        if self.handicap > 0.0 {
+            // A wait always ends on a tick, so aim a random part of one short.
+            let target = elapsed * (1.0 + self.handicap) - random() * batch.tick_ns;
+            while elapsed < target {
+                elapsed = now_ns() - start;
+            }
+        }
+        Ok(elapsed)
+    }
+}

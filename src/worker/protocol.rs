@@ -1,0 +1,110 @@
+//! The messages between the page and its workers.
+//!
+//! A worker first posts its [`ModuleInfo`]. It then answers each request, one at a time, with a
+//! `Result` of the type named at the request. A bare string at any time means that it has crashed.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::reference::Question;
+use crate::stability::Trial;
+use crate::suite::{Case, Contender};
+use crate::tensor::HostTensor;
+
+/// Raise this when a message, or a type inside one, changes: users keep modules that they built.
+pub const VERSION: u32 = 1;
+
+/// What a module says it was built from.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ModuleInfo {
+    /// An engine's name, `checker` or `importer`.
+    pub engine: String,
+    pub protocol: u32,
+    pub crates: BTreeMap<String, String>,
+    pub target_features: Vec<String>,
+    pub opt_level: String,
+    /// For a module made by `tensormark build`: where its engine came from, with the commit.
+    pub source: Option<String>,
+}
+
+impl ModuleInfo {
+    /// Describes the running build. `crates` lists `name=version`, separated by commas.
+    pub fn of_this_build(engine: &str, crates: &str) -> Self {
+        let crates = crates.split(',').filter_map(|entry| entry.split_once('='));
+        Self {
+            engine: engine.into(),
+            protocol: VERSION,
+            crates: crates.map(|(name, version)| (name.into(), version.into())).collect(),
+            target_features: env!("TENSORMARK_TARGET_FEATURES").split(',').map(Into::into).collect(),
+            opt_level: env!("TENSORMARK_OPT_LEVEL").into(),
+            source: option_env!("TENSORMARK_MODULE_SOURCE").map(Into::into),
+        }
+    }
+}
+
+/// To an engine's worker. A slot is any number that the page chooses to name a loaded task.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// The clock's tick in nanoseconds, as `f64`.
+    Tick,
+    /// Replaces what the slot held. [`Loaded`].
+    Load { slot: u32, task: Box<Task> },
+    /// One call, and its output. [`FirstCall`].
+    Answer { slot: u32 },
+    /// The peak bytes of one call, as `u64`.
+    Peak { slot: u32 },
+    /// The nanoseconds of the whole batch, as `f64`.
+    Time(Batch),
+    /// [`crate::stability::Trajectory`].
+    Train(Box<Trial>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Task {
+    pub case: Case,
+    pub contender: Contender,
+    pub seed: u64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Loaded {
+    /// What the inputs really occupy, with any codes, scales and zero points.
+    pub stored_bytes: u64,
+    /// What a reader should know about the call, such as that it dequantizes every time.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FirstCall {
+    pub ns: f64,
+    pub output: HostTensor,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Batch {
+    pub slot: u32,
+    pub calls: u32,
+    /// Time only a bridged contender's casts.
+    pub casts_only: bool,
+    /// As measured, for spending a handicap without bias.
+    pub tick_ns: f64,
+}
+
+/// To the checker.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum CheckerRequest {
+    /// [`crate::reference::Checked`].
+    Check(Box<Question>),
+    /// [`Ceilings`].
+    Ceilings,
+}
+
+/// What one thread of this browser reached in bare simd128 loops.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ceilings {
+    /// f32 multiplies and adds on registers.
+    pub gflop_per_s: f64,
+    /// Reading a buffer that is larger than the caches.
+    pub gb_per_s: f64,
+}
