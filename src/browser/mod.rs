@@ -1,1 +1,3 @@
 //! The browser as a lab.
+
+pub mod files;
