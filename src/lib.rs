@@ -14,6 +14,10 @@ pub mod tensor;
 pub mod worker;
 
 #[cfg(feature = "host")]
+pub mod calibrate;
+#[cfg(feature = "host")]
+pub mod presets;
+#[cfg(feature = "host")]
 pub mod report;
 #[cfg(feature = "host")]
 pub mod run;

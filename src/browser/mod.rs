@@ -1,3 +1,28 @@
-//! The browser as a lab.
+//! The browser's side of a run: workers, modules, and the conditions for timing.
 
+mod conditions;
+mod connection;
 pub mod files;
+mod lab;
+mod site;
+
+use wasm_bindgen::{JsCast, JsValue};
+
+pub use connection::Connection;
+pub use lab::BrowserLab;
+
+pub fn window() -> web_sys::Window {
+    web_sys::window().expect("the page runs in a window")
+}
+
+pub fn document() -> web_sys::Document {
+    window().document().expect("a window has a document")
+}
+
+/// The text of a thrown value.
+pub fn error_text(error: &JsValue) -> String {
+    match error.dyn_ref::<js_sys::Error>() {
+        Some(error) => error.message().into(),
+        None => error.as_string().unwrap_or_else(|| format!("{error:?}")),
+    }
+}

@@ -108,6 +108,8 @@ pub struct ContenderResult {
 
     /// Time per call, one per replicate, in run order. Every verdict follows from these.
     pub samples_ns: Vec<u64>,
+    /// Over all the samples.
+    pub timed_calls: u64,
     pub median_ns: Option<f64>,
     /// This contender's own time per call, at 99%.
     pub time_ns: Option<Interval>,

@@ -17,6 +17,7 @@ pub trait Lab {
     /// A new worker, from a freshly compiled copy of the module.
     async fn start(&self, module: &Module) -> Result<Self::Worker, Fault>;
 
+    /// [`Fault::Refused`] means that no checker could be started.
     async fn check(&self, question: Question) -> Result<Checked, Fault>;
 
     async fn ceilings(&self) -> Result<Ceilings, Fault>;

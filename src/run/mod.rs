@@ -1,10 +1,27 @@
 //! The schedule of replicates.
+//!
+//! A window of cases is in play at a time. Each replicate starts fresh workers, admits new cases
+//! while there is room, warms and times every case in the window, and retires what is decided.
 
+mod admission;
+mod crew;
+mod entry;
 mod lab;
+mod pace;
+mod replicate;
+mod schedule;
 
+use std::pin::pin;
+
+use futures_util::future::{Either, select};
 use serde::{Deserialize, Serialize};
 
+use crew::Crew;
 pub use lab::{Fault, Lab, Module, Pause, SET_UP_LIMIT_S, Worker};
+use schedule::Schedule;
+
+use crate::report::{Report, Trouble};
+use crate::suite::Plan;
 
 /// Where a run stands.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,4 +32,21 @@ pub struct Progress {
     /// The cases whose rows differ from the last update's.
     pub changed: Vec<usize>,
     pub pause: Option<Pause>,
+}
+
+/// Runs the plan until it is done or `cancel` resolves.
+///
+/// Each update is the report of the run if it stopped there. Updates come while nothing is timed.
+pub async fn run(
+    plan: &Plan,
+    lab: &impl Lab,
+    cancel: impl Future<Output = ()>,
+    on_update: impl FnMut(&Report, &Progress),
+) -> Report {
+    let mut schedule = Schedule::new(plan, lab, on_update);
+    let trouble = match select(pin!(cancel), pin!(schedule.drive())).await {
+        Either::Left(_) => Some(Trouble::Cancelled),
+        Either::Right((outcome, _)) => outcome.err().map(Trouble::Stopped),
+    };
+    schedule.into_report(trouble)
 }

@@ -1,4 +1,4 @@
-//! A worker's clock.
+//! The clock of a worker or of the page.
 
 use wasm_bindgen::prelude::wasm_bindgen;
 

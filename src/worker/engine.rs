@@ -68,15 +68,21 @@ impl<K: Kernel> Slot<K> {
     }
 
     /// Each output is freed before the next call, on every engine, and that is part of the time.
-    async fn time(&self, batch: Batch) -> Result<f64, String> {
-        let start = now_ns();
-        for _ in 0..batch.calls {
-            if batch.casts_only {
+    async fn repeat(&self, calls: u32, casts_only: bool) -> Result<(), String> {
+        for _ in 0..calls {
+            if casts_only {
                 self.kernel.casts()?;
             } else {
                 black_box(black_box(&self.kernel).call().await?);
             }
         }
+        Ok(())
+    }
+
+    async fn time(&self, batch: Batch) -> Result<f64, String> {
+        self.repeat(batch.lead_in, batch.casts_only).await?;
+        let start = now_ns();
+        self.repeat(batch.calls, batch.casts_only).await?;
         let mut elapsed = now_ns() - start;
         if self.handicap > 0.0 {
             // A wait always ends on a tick, so aim a random part of one short.

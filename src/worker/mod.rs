@@ -4,7 +4,7 @@ pub mod allocator;
 #[cfg(all(feature = "checker", target_arch = "wasm32"))]
 pub mod ceilings;
 #[cfg(all(feature = "web", target_arch = "wasm32"))]
-mod clock;
+pub mod clock;
 #[cfg(all(feature = "web", target_arch = "wasm32"))]
 pub mod engine;
 #[cfg(feature = "host")]

@@ -84,6 +84,8 @@ pub struct FirstCall {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Batch {
     pub slot: u32,
+    /// Untimed calls first, which bring the data back into the caches.
+    pub lead_in: u32,
     pub calls: u32,
     /// Time only a bridged contender's casts.
     pub casts_only: bool,

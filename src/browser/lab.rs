@@ -1,0 +1,178 @@
+//! The browser as a [`Lab`].
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use futures_util::FutureExt;
+use futures_util::future::{LocalBoxFuture, Shared};
+use gloo_timers::future::TimeoutFuture;
+use js_sys::{Date, Math, Reflect};
+use serde::de::DeserializeOwned;
+use wasm_bindgen_futures::spawn_local;
+
+use super::conditions::Conditions;
+use super::site::Code;
+use super::{Connection, window};
+use crate::reference::{Checked, Question};
+use crate::report::{Environment, ModuleReport};
+use crate::run::{Fault, Lab, Module, Pause, SET_UP_LIMIT_S, Worker};
+use crate::stability::{Trajectory, Trial};
+use crate::suite::DType;
+use crate::tensor::HostTensor;
+use crate::worker::clock::now_ns;
+use crate::worker::module_file::ModuleFile;
+use crate::worker::protocol::{Batch, Ceilings, CheckerRequest, FirstCall, Loaded, Request, Task};
+
+/// After a case larger than this the checker is replaced, since its memory never shrinks.
+const CHECKER_KEEPS_BYTES: u64 = 64 << 20;
+
+/// Work that starts at once, and that any number of callers can wait for.
+type Started<T> = Shared<LocalBoxFuture<'static, Result<Rc<T>, String>>>;
+
+fn started<T: 'static>(work: impl Future<Output = Result<T, String>> + 'static) -> Started<T> {
+    let shared = work.map(|result| result.map(Rc::new)).boxed_local().shared();
+    spawn_local(shared.clone().map(drop));
+    shared
+}
+
+/// While one exists, the screen stays on and no other tab of the site times anything.
+pub struct BrowserLab {
+    conditions: Conditions,
+    picked: HashMap<String, ModuleFile>,
+    code: RefCell<HashMap<Module, Started<Code>>>,
+    checker: RefCell<Option<Started<Connection>>>,
+}
+
+impl BrowserLab {
+    /// `picked` holds the user's own builds, by the suite's `module` names. No other code is loaded.
+    pub async fn open(picked: HashMap<String, ModuleFile>) -> Self {
+        let checker = RefCell::new(Some(start_checker()));
+        Self { conditions: Conditions::watch().await, picked, code: RefCell::default(), checker }
+    }
+
+    fn code(&self, module: &Module) -> Started<Code> {
+        let fetch = || match &module.file {
+            None => started(Code::of_site(module.engine.name())),
+            Some(name) => {
+                let missing = || format!("the module {name} has not been picked from your disk");
+                started(std::future::ready(self.picked.get(name).ok_or_else(missing).and_then(Code::of_file)))
+            }
+        };
+        self.code.borrow_mut().entry(module.clone()).or_insert_with(fetch).clone()
+    }
+
+    async fn ask_checker<T: DeserializeOwned>(
+        &self,
+        request: CheckerRequest,
+        keep: bool,
+    ) -> Result<T, Fault> {
+        let checker = self.checker.take().unwrap_or_else(start_checker);
+        let reply = checker.clone().await.map_err(Fault::Refused)?.ask(&request, SET_UP_LIMIT_S).await;
+        self.checker.replace((keep && reply.is_ok()).then_some(checker));
+        reply
+    }
+}
+
+fn start_checker() -> Started<Connection> {
+    started(Connection::start("checker").map(|started| started.map_err(|fault| fault.to_string())))
+}
+
+impl Lab for BrowserLab {
+    type Worker = EngineWorker;
+
+    async fn start(&self, module: &Module) -> Result<EngineWorker, Fault> {
+        let code = self.code(module).await.map_err(Fault::Crashed)?;
+        let connection = Connection::of_code(&code).await?;
+        let (engine, info) = (module.engine.name(), connection.info.clone());
+        let name = module.file.clone().unwrap_or_else(|| engine.into());
+        if info.engine != engine {
+            return Err(Fault::Crashed(format!("{name} is a build of {}, not of {engine}", info.engine)));
+        }
+        Ok(EngineWorker {
+            connection,
+            module: ModuleReport { name, size_bytes: code.wasm.length().into(), info },
+        })
+    }
+
+    async fn check(&self, question: Question) -> Result<Checked, Fault> {
+        let keep = question.case.bytes(DType::F64) <= CHECKER_KEEPS_BYTES;
+        self.ask_checker(CheckerRequest::Check(Box::new(question)), keep).await
+    }
+
+    async fn ceilings(&self) -> Result<Ceilings, Fault> {
+        self.ask_checker(CheckerRequest::Ceilings, false).await
+    }
+
+    fn environment(&self) -> Environment {
+        let navigator = window().navigator();
+        Environment {
+            tensormark: env!("CARGO_PKG_VERSION").into(),
+            browser: navigator.user_agent().unwrap_or_default(),
+            cores: navigator.hardware_concurrency() as u32,
+            cross_origin_isolated: Reflect::get(&window(), &"crossOriginIsolated".into())
+                .is_ok_and(|it| it.is_truthy()),
+            ..Environment::default()
+        }
+    }
+
+    fn timestamp(&self) -> String {
+        Date::new_0().to_iso_string().into()
+    }
+
+    fn now_s(&self) -> f64 {
+        now_ns() / 1e9
+    }
+
+    async fn sleep(&self, seconds: f64) {
+        TimeoutFuture::new((seconds * 1e3) as u32).await;
+    }
+
+    fn entropy(&self) -> u64 {
+        Math::random().to_bits()
+    }
+
+    fn pause(&self) -> Option<Pause> {
+        self.conditions.pause()
+    }
+
+    fn interruptions(&self) -> u32 {
+        self.conditions.interruptions()
+    }
+}
+
+pub struct EngineWorker {
+    connection: Connection,
+    module: ModuleReport,
+}
+
+impl Worker for EngineWorker {
+    fn module(&self) -> &ModuleReport {
+        &self.module
+    }
+
+    async fn tick_ns(&self) -> Result<f64, Fault> {
+        self.connection.ask(&Request::Tick, SET_UP_LIMIT_S).await
+    }
+
+    async fn load(&self, slot: u32, task: Task) -> Result<Loaded, Fault> {
+        self.connection.ask(&Request::Load { slot, task: Box::new(task) }, SET_UP_LIMIT_S).await
+    }
+
+    async fn answer(&self, slot: u32, limit_s: f64) -> Result<(f64, HostTensor), Fault> {
+        let FirstCall { ns, output } = self.connection.ask(&Request::Answer { slot }, limit_s).await?;
+        Ok((ns, output))
+    }
+
+    async fn peak_bytes(&self, slot: u32, limit_s: f64) -> Result<u64, Fault> {
+        self.connection.ask(&Request::Peak { slot }, limit_s).await
+    }
+
+    async fn time_ns(&self, batch: Batch, limit_s: f64) -> Result<f64, Fault> {
+        self.connection.ask(&Request::Time(batch), limit_s).await
+    }
+
+    async fn train(&self, trial: Trial, limit_s: f64) -> Result<Trajectory, Fault> {
+        self.connection.ask(&Request::Train(Box::new(trial)), limit_s).await
+    }
+}

@@ -1,0 +1,70 @@
+//! Worker code, from this build of the site or from a file that the user picked.
+
+use std::collections::HashMap;
+
+use futures_util::future::try_join;
+use js_sys::{Array, Uint8Array};
+use sha2::{Digest, Sha256};
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, BlobPropertyBag, Response, Url};
+
+use super::{document, error_text, window};
+use crate::worker::module_file::ModuleFile;
+
+/// What the loader needs. The wasm stays outside our own memory, which never shrinks.
+pub(super) struct Code {
+    pub glue_url: String,
+    pub wasm: Uint8Array,
+}
+
+impl Code {
+    pub async fn of_site(name: &str) -> Result<Self, String> {
+        let (glue, wasm) = (format!("{name}.js"), format!("{name}_bg.wasm"));
+        let (_, wasm) = try_join(fetch_verified(&glue), fetch_verified(&wasm)).await?;
+        Ok(Self { glue_url: url_of(&glue)?, wasm })
+    }
+
+    pub fn of_file(file: &ModuleFile) -> Result<Self, String> {
+        let options = BlobPropertyBag::new();
+        options.set_type("text/javascript");
+        let glue_url = Blob::new_with_str_sequence_and_options(&Array::of1(&(&file.glue).into()), &options)
+            .and_then(|blob| Url::create_object_url_with_blob(&blob))
+            .map_err(|error| error_text(&error))?;
+        Ok(Self { glue_url, wasm: file.wasm[..].into() })
+    }
+}
+
+impl Drop for Code {
+    fn drop(&mut self) {
+        // Only a blob's URL can be revoked; for any other this does nothing.
+        Url::revoke_object_url(&self.glue_url).ok();
+    }
+}
+
+/// The digest in the query keeps a cache from answering with another build's file.
+pub(super) fn url_of(path: &str) -> Result<String, String> {
+    Ok(format!("{path}?{}", digest_of(path)?))
+}
+
+/// scripts/stamp-site lists each file's SHA-256 in the page.
+fn digest_of(path: &str) -> Result<String, String> {
+    let list = document().get_element_by_id("site-files").and_then(|element| element.text_content());
+    let digests = serde_json::from_str::<HashMap<String, String>>(&list.unwrap_or_default());
+    digests.unwrap_or_default().remove(path).ok_or_else(|| format!("this build of the site has no {path}"))
+}
+
+async fn fetch_verified(path: &str) -> Result<Uint8Array, String> {
+    let failed = |error: JsValue| format!("could not load {path}: {}", error_text(&error));
+    let response = JsFuture::from(window().fetch_with_str(&url_of(path)?)).await.map_err(failed)?;
+    let response: Response = response.unchecked_into();
+    if !response.ok() {
+        return Err(format!("could not load {path}: the server answered {}", response.status()));
+    }
+    let bytes =
+        Uint8Array::new(&JsFuture::from(response.array_buffer().map_err(failed)?).await.map_err(failed)?);
+    if format!("{:x}", Sha256::digest(bytes.to_vec())) != digest_of(path)? {
+        return Err(format!("{path} is truncated or from another build of the site; reload the page"));
+    }
+    Ok(bytes)
+}

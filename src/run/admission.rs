@@ -1,0 +1,126 @@
+//! A case's way into play: every contender answers once, and only right answers are timed.
+
+use futures_util::future::{join, join_all};
+
+use super::crew::{Crew, Member};
+use super::entry::{Entry, Seat};
+use super::pace::Pace;
+use super::{Fault, Lab, Worker};
+use crate::engines::support::lack;
+use crate::reference::{Answer, Finding, Question};
+use crate::report::{CaseReport, ContenderResult, Status};
+use crate::suite::{Engine, Plan};
+use crate::tensor::HostTensor;
+
+/// A slow machine's rate for copying an output to the page.
+const COPIED_BYTES_PER_S: f64 = 100e6;
+
+/// Fills in all of `row` but its times. Fails only if the checker does, for then no answer is checked.
+pub(super) async fn admit<L: Lab>(
+    case: usize,
+    row: &mut CaseReport,
+    plan: &Plan,
+    pace: &Pace,
+    lab: &L,
+    crew: &mut Crew<'_, L>,
+) -> Result<Entry, Fault> {
+    let loads = crew.members.iter_mut().zip(&mut row.results);
+    join_all(loads.map(|(member, result)| load(case, plan, member, result))).await;
+
+    // One at a time, since the first call's time is reported.
+    let (mut seats, mut answers) = (Vec::new(), Vec::new());
+    for member in crew.members.iter_mut().filter(|member| member.holds(case)) {
+        let (contender, result) = (member.contender, &mut row.results[member.contender]);
+        match first_call(case, plan, pace, member).await {
+            Ok((ns, output)) => {
+                result.first_call_ns = Some(ns);
+                result.moved_bytes = result.stored_bytes.map(|stored| stored + output.bytes.len() as u64);
+                seats.push(Seat {
+                    case,
+                    contender,
+                    call_ns: ns.max(pace.tick_ns),
+                    spent_ns: ns,
+                    ..Seat::default()
+                });
+                answers.push(Answer { contender: plan.contenders[contender].clone(), output });
+            }
+            Err(fault) => result.fail(&fault),
+        }
+    }
+    if seats.is_empty() {
+        return Ok(Entry { case, seats });
+    }
+
+    let suite = &plan.suite;
+    let question = Question {
+        case: plan.cases[case].clone(),
+        seed: suite.seed,
+        answers,
+        keep_outputs: suite.keep_outputs,
+        measure_accuracy: suite.benchmark.enable_accuracy_testing,
+    };
+    let profiles = crew.members.iter_mut().zip(&mut row.results);
+    let profiles = join_all(profiles.map(|(member, result)| profile(case, plan, pace, member, result)));
+    let checked = join(lab.check(question), profiles).await.0?;
+    row.reference = checked.reference;
+    for (seat, finding) in seats.iter().zip(checked.findings) {
+        record(finding, &mut row.results[seat.contender]);
+    }
+    seats.retain(|seat| !row.results[seat.contender].status.is_failure());
+    Ok(Entry { case, seats })
+}
+
+async fn load<L: Lab>(case: usize, plan: &Plan, member: &mut Member<'_, L>, result: &mut ContenderResult) {
+    if let Some(reason) = lack(&plan.contenders[member.contender], &plan.cases[case]) {
+        return result.end(Status::Unsupported, reason);
+    }
+    match member.load(case).await {
+        Ok(loaded) => (result.stored_bytes, result.notes) = (Some(loaded.stored_bytes), loaded.notes),
+        Err(fault) => result.fail(&fault),
+    }
+}
+
+async fn first_call<L: Lab>(
+    case: usize,
+    plan: &Plan,
+    pace: &Pace,
+    member: &mut Member<'_, L>,
+) -> Result<(f64, HostTensor), Fault> {
+    let output_bytes = plan.cases[case].output_len() * plan.contenders[member.contender].dtype.bytes();
+    let limit_s = pace.limit_s(0.0) + output_bytes as f64 / COPIED_BYTES_PER_S;
+    let answer = member.ask(async |worker| worker.answer(case as u32, limit_s).await).await;
+    pace.within_budget(answer.as_ref().map(|(ns, _)| *ns).map_err(Fault::clone))?;
+    answer
+}
+
+async fn profile<L: Lab>(
+    case: usize,
+    plan: &Plan,
+    pace: &Pace,
+    member: &mut Member<'_, L>,
+    result: &mut ContenderResult,
+) {
+    // ONNX Runtime allocates in a memory of its own, which our allocator does not see.
+    let visible = plan.contenders[member.contender].engine != Engine::OnnxRuntime;
+    let Some(call_ns) =
+        result.first_call_ns.filter(|_| visible && plan.suite.benchmark.enable_memory_profiling)
+    else {
+        return;
+    };
+    match member.ask(async |worker| worker.peak_bytes(case as u32, pace.limit_s(call_ns)).await).await {
+        Ok(bytes) => result.peak_bytes = Some(bytes),
+        Err(fault) => result.fail(&fault),
+    }
+}
+
+fn record(finding: Finding, result: &mut ContenderResult) {
+    if let Some(fault) = finding.fault {
+        result.end(Status::Wrong, fault);
+    }
+    result.notes.extend(finding.notes);
+    result.checked_elements = finding.checked_elements;
+    result.worst_element = finding.worst_element;
+    result.accuracy = finding.accuracy;
+    result.tensor_stats = Some(finding.tensor_stats);
+    result.output = finding.output;
+}

@@ -1,0 +1,81 @@
+//! One worker per contender, started on demand and again after a crash.
+
+use std::collections::HashSet;
+
+use super::{Fault, Lab, Module, Worker};
+use crate::report::ModuleReport;
+use crate::suite::Plan;
+use crate::worker::protocol::{Loaded, Task};
+
+/// Chromium lets a terminated worker run on for two seconds, which would disturb the next timing.
+const TERMINATION_S: f64 = 2.1;
+
+/// Dropping it ends every worker.
+pub(super) struct Crew<'a, L: Lab> {
+    /// In the order of the plan's contenders.
+    pub members: Vec<Member<'a, L>>,
+}
+
+pub(super) struct Member<'a, L: Lab> {
+    lab: &'a L,
+    plan: &'a Plan,
+    pub contender: usize,
+    worker: Option<L::Worker>,
+    /// The cases that the present worker holds. A case's index is its slot.
+    loaded: HashSet<usize>,
+    /// What its module said of itself, once one has started.
+    pub module: Option<ModuleReport>,
+}
+
+impl<'a, L: Lab> Crew<'a, L> {
+    pub fn new(plan: &'a Plan, lab: &'a L) -> Self {
+        let member =
+            |contender| Member { lab, plan, contender, worker: None, loaded: HashSet::new(), module: None };
+        Self { members: (0..plan.contenders.len()).map(member).collect() }
+    }
+}
+
+impl<L: Lab> Member<'_, L> {
+    /// Asks the worker, which is started first if there is none.
+    pub async fn ask<T>(
+        &mut self,
+        request: impl AsyncFnOnce(&L::Worker) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let worker = match self.worker.take() {
+            Some(worker) => worker,
+            None => {
+                let worker = self.lab.start(&Module::from(&self.plan.contenders[self.contender])).await?;
+                self.module = Some(worker.module().clone());
+                worker
+            }
+        };
+        let reply = request(&worker).await;
+        match &reply {
+            Err(fault) if fault.ends_worker() => {
+                drop(worker);
+                self.loaded.clear();
+                if matches!(fault, Fault::TimedOut { .. }) {
+                    self.lab.sleep(TERMINATION_S).await;
+                }
+            }
+            _ => self.worker = Some(worker),
+        }
+        reply
+    }
+
+    pub fn holds(&self, case: usize) -> bool {
+        self.loaded.contains(&case)
+    }
+
+    pub async fn load(&mut self, case: usize) -> Result<Loaded, Fault> {
+        let Plan { cases, contenders, suite } = self.plan;
+        let task = Task {
+            case: cases[case].clone(),
+            contender: contenders[self.contender].clone(),
+            seed: suite.seed,
+        };
+        let loaded = self.ask(async |worker| worker.load(case as u32, task).await).await?;
+        self.loaded.insert(case);
+        Ok(loaded)
+    }
+}

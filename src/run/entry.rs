@@ -1,0 +1,71 @@
+//! A case in play, and when its contenders may leave it.
+
+use super::Fault;
+use crate::report::{CaseReport, ContenderResult, Status};
+use crate::stats::{LOOKS, Rule, Verdict};
+
+pub(super) struct Entry {
+    pub case: usize,
+    /// The contenders that are still being timed. All have the same number of samples.
+    pub seats: Vec<Seat>,
+}
+
+/// One contender's running state on one case.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Seat {
+    pub case: usize,
+    pub contender: usize,
+    /// The latest estimate, for sizing batches.
+    pub call_ns: f64,
+    /// Counts against `benchmark_timeout_s`.
+    pub spent_ns: f64,
+    pub timed_calls: u64,
+    pub replicates: usize,
+    pub cast_shares: Vec<f64>,
+}
+
+impl Seat {
+    pub fn has_spent(&self, budget_s: f64) -> bool {
+        self.spent_ns >= budget_s * 1e9
+    }
+}
+
+impl Entry {
+    /// Lets go of the contenders that are settled or out of budget. Returns how many were the latter.
+    pub fn release(&mut self, row: &CaseReport, rule: &Rule, budget_s: f64) -> usize {
+        let replicates = self.seats.first().map_or(0, |seat| seat.replicates);
+        if LOOKS.contains(&replicates) {
+            let open =
+                if Some(&replicates) == LOOKS.last() { Vec::new() } else { self.open_pairs(row, rule) };
+            self.seats.retain(|seat| open.iter().any(|pair| pair.contains(&seat.contender)));
+        }
+        self.seats.extract_if(.., |seat| seat.replicates > 0 && seat.has_spent(budget_s)).count()
+    }
+
+    /// The undecided pairs that matter: each contender against the baseline and against the leader.
+    fn open_pairs(&self, row: &CaseReport, rule: &Rule) -> Vec<[usize; 2]> {
+        let medians =
+            row.results.iter().enumerate().filter_map(|(index, result)| Some((index, result.median_ns?)));
+        let leader = medians.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index);
+        let seated = || self.seats.iter().map(|seat| seat.contender);
+        seated()
+            .filter(|&anchor| anchor == 0 || Some(anchor) == leader)
+            .flat_map(|anchor| {
+                seated().filter(move |&other| other != anchor).map(move |other| [anchor, other])
+            })
+            .filter(|&[a, b]| row.judge(a, b, rule).is_some_and(|it| it.verdict == Verdict::Undecided))
+            .collect()
+    }
+}
+
+impl ContenderResult {
+    pub(super) fn end(&mut self, status: Status, message: String) {
+        (self.status, self.message) = (status, Some(message));
+        self.samples_ns.clear();
+        self.cast_share = None;
+    }
+
+    pub(super) fn fail(&mut self, fault: &Fault) {
+        self.end(fault.status(), fault.to_string());
+    }
+}

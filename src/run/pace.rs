@@ -1,0 +1,103 @@
+//! How long to warm up and to time. docs/method.md gives the reasons.
+
+use super::Fault;
+use crate::stats::LOOKS;
+use crate::suite::BenchmarkConfig;
+
+const MS: f64 = 1e6;
+
+/// The most cases in play. More would share a worker's start-up further, but delay verdicts.
+pub const WINDOW_CASES: usize = 12;
+/// The most bytes of tensors in play over all workers, since wasm memory never shrinks.
+pub const WINDOW_BYTES: u64 = 384 << 20;
+/// A replicate admits no more cases after this long, so that first numbers come early.
+pub const ADMISSION_S: f64 = 0.3;
+
+const WARM_UP_NS: f64 = 60.0 * MS;
+const WARM_UP_BATCH_NS: f64 = 5.0 * MS;
+const BATCH_NS: f64 = 1.5 * MS;
+const TICKS_PER_BATCH: f64 = 30.0;
+const BATCHES: u64 = 5;
+/// Slow kernels get fewer batches, as many as fit in this time.
+const TIMING_NS: f64 = 30.0 * MS;
+/// Longer work is split, so that budgets and pauses are noticed.
+const LONGEST_BATCH_NS: f64 = 100.0 * MS;
+/// A call longer than this refills the caches in a negligible part of its time.
+const LEAD_IN_BELOW_NS: f64 = 2.0 * MS;
+/// For a reply to reach the page.
+const GRACE_S: f64 = 0.25;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pace {
+    pub tick_ns: f64,
+    pub budget_s: f64,
+    least_timed_calls: u64,
+    least_warm_calls: u64,
+}
+
+/// A contender's timed work on one case in one replicate.
+#[derive(Clone, Copy, Debug)]
+pub struct Timing {
+    pub batches: u64,
+    pub lead_in: u32,
+    pub calls: u32,
+}
+
+impl Pace {
+    pub fn new(config: &BenchmarkConfig, tick_ns: f64) -> Self {
+        Self {
+            tick_ns,
+            budget_s: config.benchmark_timeout_s,
+            least_timed_calls: config.iterations.unwrap_or(0),
+            least_warm_calls: config.warmup_iterations.unwrap_or(0),
+        }
+    }
+
+    pub fn is_coarse(&self) -> bool {
+        self.tick_ns * TICKS_PER_BATCH > BATCH_NS
+    }
+
+    /// The calls of the next warm-up batch, or none when warm.
+    pub fn warm_up(&self, call_ns: f64, warmed_ns: f64, warmed_calls: u64) -> Option<u32> {
+        // The browser swaps in optimized code between calls, so one call never warms a kernel.
+        let owed = self.least_warm_calls.max(2).saturating_sub(warmed_calls);
+        let calls = calls_in(WARM_UP_BATCH_NS, call_ns).max(owed.min(calls_in(LONGEST_BATCH_NS, call_ns)));
+        (warmed_ns < WARM_UP_NS || owed > 0).then_some(calls as u32)
+    }
+
+    /// `jitter`, from 0 to 1, varies the batch so that the clock's rounding averages out.
+    pub fn timing(&self, call_ns: f64, timed_calls: u64, replicates: usize, jitter: f64) -> Timing {
+        let batch_ns = BATCH_NS.max(self.tick_ns * TICKS_PER_BATCH) * (1.0 + jitter / 4.0);
+        let calls = calls_in(batch_ns, call_ns);
+        let batches = calls_in(TIMING_NS, calls as f64 * call_ns).min(BATCHES);
+        // Every contender runs until the first look, so `iterations` is met by then.
+        let replicates_left = LOOKS[0].saturating_sub(replicates).max(1) as u64;
+        let owed = self.least_timed_calls.saturating_sub(timed_calls).div_ceil(replicates_left);
+        let calls = calls.max(owed.div_ceil(batches).min(calls_in(LONGEST_BATCH_NS, call_ns)));
+        Timing {
+            batches: batches.max(owed.div_ceil(calls)),
+            lead_in: (call_ns < LEAD_IN_BELOW_NS).into(),
+            calls: calls as u32,
+        }
+    }
+
+    /// How long to wait for a request whose calls beyond the first should take `more_ns`.
+    pub fn limit_s(&self, more_ns: f64) -> f64 {
+        self.budget_s + GRACE_S + 20.0 * more_ns / 1e9
+    }
+
+    /// Passes a call's time unless it outlasted the budget, and words a time-out by that budget.
+    pub fn within_budget(&self, call_ns: Result<f64, Fault>) -> Result<f64, Fault> {
+        let timed_out = Fault::TimedOut { limit_s: self.budget_s };
+        match call_ns {
+            Ok(ns) if ns > self.budget_s * 1e9 => Err(timed_out),
+            Err(Fault::TimedOut { .. }) => Err(timed_out),
+            other => other,
+        }
+    }
+}
+
+/// At least one.
+fn calls_in(span_ns: f64, call_ns: f64) -> u64 {
+    (span_ns / call_ns.max(1.0)).ceil().max(1.0) as u64
+}

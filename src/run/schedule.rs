@@ -1,0 +1,243 @@
+//! The loop over replicates, which keeps the report up to date.
+
+use futures_util::future::join_all;
+
+use super::admission::admit;
+use super::entry::Entry;
+use super::pace::{ADMISSION_S, Pace, WINDOW_BYTES, WINDOW_CASES};
+use super::replicate::{Replicate, Sample, Spoiled};
+use super::{Crew, Fault, Lab, Progress, Worker};
+use crate::engines::support::lack;
+use crate::report::{Report, Status, Trouble};
+use crate::stats::{LOOKS, Rule, SampleStatistics, median};
+use crate::suite::Plan;
+
+const PAUSE_POLL_S: f64 = 0.1;
+/// A typical spread between replicates above this means that something else is using the machine.
+const BUSY_SPREAD: f64 = 0.08;
+
+pub(super) struct Schedule<'a, L, F> {
+    plan: &'a Plan,
+    lab: &'a L,
+    on_update: F,
+    rule: Rule,
+    report: Report,
+    progress: Progress,
+    started_s: f64,
+    window: Vec<Entry>,
+    /// Cases before this one have been admitted.
+    next_case: usize,
+    dropped_replicates: u32,
+    out_of_budget: usize,
+}
+
+impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
+    pub fn new(plan: &'a Plan, lab: &'a L, on_update: F) -> Self {
+        let report = Report::pending(plan, lab.environment(), lab.timestamp());
+        Self {
+            plan,
+            lab,
+            on_update,
+            rule: report.rule(),
+            report,
+            progress: Progress::default(),
+            started_s: lab.now_s(),
+            window: Vec::new(),
+            next_case: 0,
+            dropped_replicates: 0,
+            out_of_budget: 0,
+        }
+    }
+
+    /// An error says why the run cannot go on.
+    pub async fn drive(&mut self) -> Result<(), String> {
+        self.publish();
+        while !self.window.is_empty() || self.next_case < self.plan.cases.len() {
+            self.wait_out_pauses().await;
+            self.replicate().await?;
+            self.publish();
+        }
+        if self.plan.cases.iter().any(|case| case.sweep.is_some()) {
+            self.wait_out_pauses().await;
+            let ceilings = self.lab.ceilings().await.map_err(checker_failed)?;
+            self.report.environment.ceilings = Some(ceilings);
+        }
+        Ok(())
+    }
+
+    pub fn into_report(mut self, trouble: Option<Trouble>) -> Report {
+        self.warn_of_noise();
+        self.report.complete = trouble.is_none();
+        trouble.into_iter().for_each(|trouble| self.report.warn(trouble));
+        self.report.elapsed_s = self.lab.now_s() - self.started_s;
+        self.report.finish();
+        self.report
+    }
+
+    async fn wait_out_pauses(&mut self) {
+        loop {
+            let pause = self.lab.pause();
+            if pause != self.progress.pause {
+                self.progress.pause = pause;
+                self.publish();
+            }
+            if pause.is_none() {
+                return;
+            }
+            self.lab.sleep(PAUSE_POLL_S).await;
+        }
+    }
+
+    async fn replicate(&mut self) -> Result<(), String> {
+        let interruptions = self.lab.interruptions();
+        let mut crew = Crew::new(self.plan, self.lab);
+        let pace = self.pace(&mut crew).await;
+        self.fill_window(&pace, &mut crew).await?;
+        self.note_modules(&crew);
+
+        let replicate = Replicate { plan: self.plan, pace, lab: self.lab, interruptions };
+        let outcome = replicate.run(&mut crew, &mut self.window).await;
+        drop(crew);
+        let sampled = outcome.is_ok();
+        match outcome {
+            Ok(samples) => self.record(samples),
+            Err(spoiled) => self.discard(spoiled),
+        }
+        for entry in &mut self.window {
+            let row = &mut self.report.cases[entry.case];
+            row.conclude(&self.rule);
+            if sampled {
+                self.out_of_budget += entry.release(row, &self.rule, pace.budget_s);
+            }
+            self.progress.changed.push(entry.case);
+        }
+        if self.out_of_budget > 0 {
+            self.report.warn(Trouble::BudgetSpent { results: self.out_of_budget, budget_s: pace.budget_s });
+        }
+        for entry in self.window.extract_if(.., |entry| entry.seats.is_empty()) {
+            self.report.compare_case(entry.case, &self.rule);
+        }
+        Ok(())
+    }
+
+    /// Measures the clock's tick, in the first workers that start.
+    async fn pace(&mut self, crew: &mut Crew<'_, L>) -> Pace {
+        let (plan, environment) = (self.plan, &mut self.report.environment);
+        if environment.clock_tick_ns == 0.0 {
+            let can_run = |index| plan.cases.iter().any(|case| lack(&plan.contenders[index], case).is_none());
+            let members = crew.members.iter_mut().filter(|member| can_run(member.contender));
+            let ticks =
+                join_all(members.map(|member| member.ask(async |worker| worker.tick_ns().await))).await;
+            environment.clock_tick_ns = ticks.into_iter().flatten().reduce(f64::min).unwrap_or(0.0);
+        }
+        let (tick_ns, isolated) = (environment.clock_tick_ns, environment.cross_origin_isolated);
+        let pace = Pace::new(&plan.suite.benchmark, tick_ns);
+        if pace.is_coarse() {
+            self.report.warn(Trouble::CoarseClock { tick_ns, isolated });
+        }
+        pace
+    }
+
+    async fn fill_window(&mut self, pace: &Pace, crew: &mut Crew<'_, L>) -> Result<(), String> {
+        let (plan, began_s) = (self.plan, self.lab.now_s());
+        let bytes =
+            |case: usize| plan.contenders.iter().map(|it| plan.cases[case].bytes(it.dtype)).sum::<u64>();
+        while self.next_case < plan.cases.len() && self.lab.pause().is_none() {
+            let case = self.next_case;
+            let held: u64 = self.window.iter().map(|entry| bytes(entry.case)).sum();
+            let has_room = self.window.len() < WINDOW_CASES && held + bytes(case) <= WINDOW_BYTES;
+            let has_time = !self.is_first_replicate() || self.lab.now_s() - began_s < ADMISSION_S;
+            if !(self.window.is_empty() || has_room && has_time) {
+                break;
+            }
+            self.next_case += 1;
+            let row = &mut self.report.cases[case];
+            let entry = match admit(case, row, plan, pace, self.lab, crew).await {
+                Ok(entry) => entry,
+                Err(fault @ Fault::Refused(_)) => return Err(checker_failed(fault)),
+                Err(fault) => {
+                    let unchecked =
+                        row.results.iter_mut().filter(|result| result.status == Status::Cancelled);
+                    let why = format!("the answer could not be checked: {fault}");
+                    unchecked.for_each(|result| result.end(Status::Crashed, why.clone()));
+                    Entry { case, seats: Vec::new() }
+                }
+            };
+            self.window.push(entry);
+        }
+        Ok(())
+    }
+
+    fn is_first_replicate(&self) -> bool {
+        self.progress.share == 0.0
+    }
+
+    fn note_modules(&mut self, crew: &Crew<'_, L>) {
+        let known = &mut self.report.environment.modules;
+        for module in crew.members.iter().flat_map(|member| &member.module) {
+            if !known.contains(module) {
+                known.push(module.clone());
+            }
+        }
+    }
+
+    fn record(&mut self, samples: Vec<Vec<Sample>>) {
+        let seats = self.window.iter_mut().flat_map(|entry| &mut entry.seats);
+        for (seat, sample) in seats.zip(samples.into_iter().flatten()) {
+            seat.replicates += 1;
+            seat.timed_calls += sample.calls;
+            seat.cast_shares.extend(sample.cast_share);
+            let result = &mut self.report.cases[seat.case].results[seat.contender];
+            (result.status, result.message) = (Status::Ok, None);
+            result.samples_ns.push(sample.call_ns.round().max(1.0) as u64);
+            result.timed_calls = seat.timed_calls;
+            result.cast_share = sample.cast_share.map(|_| median(seat.cast_shares.iter().copied()));
+        }
+    }
+
+    fn discard(&mut self, spoiled: Vec<Spoiled>) {
+        if spoiled.iter().any(|why| matches!(why, Spoiled::Interrupted)) {
+            self.dropped_replicates += 1;
+            self.report.warn(Trouble::Interrupted { replicates: self.dropped_replicates });
+        }
+        for why in spoiled {
+            let Spoiled::Failed { case, contender, fault } = why else { continue };
+            self.report.cases[case].results[contender].fail(&fault);
+            for entry in self.window.iter_mut().filter(|entry| entry.case == case) {
+                entry.seats.retain(|seat| seat.contender != contender);
+            }
+        }
+    }
+
+    fn warn_of_noise(&mut self) {
+        /// Turns a median absolute deviation into a normal distribution's standard deviation.
+        const MAD_TO_SPREAD: f64 = 1.4826;
+        let samples = self.report.rows().map(|row| row.result().ok_samples());
+        let statistics = samples.filter(|samples| samples.len() >= LOOKS[0]).map(SampleStatistics::of);
+        let spread = median(statistics.map(|it| MAD_TO_SPREAD * it.mad_ns / it.median_ns));
+        if spread > BUSY_SPREAD {
+            self.report.warn(Trouble::Noisy { spread_percent: spread * 100.0 });
+        }
+    }
+
+    fn publish(&mut self) {
+        let finished = self.next_case - self.window.len();
+        // Most cases end within the first few looks, but any may run to the last.
+        let part =
+            |entry: &Entry| 1.0 - 0.88f64.powi(entry.seats.first().map_or(0, |seat| seat.replicates) as i32);
+        let done = finished as f64 + self.window.iter().map(part).sum::<f64>();
+        self.progress.share = self.progress.share.max(done / self.plan.cases.len().max(1) as f64);
+        self.progress.finished_cases = finished;
+        self.report.elapsed_s = self.lab.now_s() - self.started_s;
+        self.report.sum_totals(&self.rule);
+        (self.on_update)(&self.report, &self.progress);
+        self.progress.changed.clear();
+    }
+}
+
+fn checker_failed(fault: Fault) -> String {
+    let (Fault::Refused(why) | Fault::Crashed(why)) = &fault else {
+        return "the checker did not reply".into();
+    };
+    why.clone()
+}
