@@ -1,1 +1,5 @@
-fn main() {}
+//! The burn-flex worker.
+
+use tensormark::engines::burn::{Burn, Flex};
+
+tensormark::engine_worker!(Burn<Flex>);

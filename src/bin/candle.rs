@@ -1,1 +1,5 @@
-fn main() {}
+//! The candle worker.
+
+use tensormark::engines::candle::Candle;
+
+tensormark::engine_worker!(Candle);

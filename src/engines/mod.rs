@@ -5,7 +5,14 @@ use crate::suite::Engine;
 use crate::tensor::HostTensor;
 use crate::worker::protocol::{Loaded, Task};
 
+pub mod bridge;
+pub mod eager;
 pub mod support;
+
+#[cfg(all(feature = "burn", target_arch = "wasm32"))]
+pub mod burn;
+#[cfg(all(feature = "candle", target_arch = "wasm32"))]
+pub mod candle;
 
 /// A library, as a worker module drives it. An `Err` holds the library's own words.
 pub trait Adapter {

@@ -1,16 +1,34 @@
 //! What each engine lacks. Plain data, so that the form can tell without loading an engine.
+//!
+//! A form belongs here when the library cannot express it, or refuses it on purpose. One that it
+//! accepts and then gets wrong, or crashes on, does not: that is a fault to show.
 
-use crate::suite::{Case, Contender, DType, Engine, OpKind};
+mod burn;
+pub(super) mod candle;
+
+use crate::suite::{Case, Contender, ConvGeometry, Engine, WeightFormat};
 
 /// Why this contender cannot run this case, if it cannot.
 pub fn lack(contender: &Contender, case: &Case) -> Option<String> {
-    let half =
-        [contender.dtype, contender.compute].into_iter().find(|dtype| dtype.bytes() < DType::F32.bytes());
-    match (contender.engine, case.kind) {
-        (Engine::BurnNdarray, _) => half.map(|dtype| format!("burn-ndarray has no {dtype}")),
-        (Engine::Candle, OpKind::Conv3d | OpKind::ConvTranspose3d) => {
-            Some(format!("candle has no {}", case.kind))
-        }
-        _ => None,
+    match contender.engine {
+        Engine::BurnNdarray | Engine::BurnFlex => burn::lack(contender, case),
+        Engine::Candle => candle::lack(contender, case),
+        Engine::OnnxRuntime => None,
     }
+}
+
+fn pads_unevenly(geometry: &ConvGeometry) -> bool {
+    geometry.axes.iter().any(|axis| axis.padding.0 != axis.padding.1)
+}
+
+fn weights_lack(contender: &Contender, case: &Case, has: impl Fn(WeightFormat) -> bool) -> Option<String> {
+    let (engine, format) = (contender.engine, case.weights_of(contender)?);
+    if !has(format) {
+        let formats = WeightFormat::ALL.iter().filter(|&&format| has(format));
+        let names: Vec<_> = formats.map(|format| format.name()).collect();
+        return Some(format!("{engine} has no {format} weights; it has {}", names.join(", ")));
+    }
+    let (k, block) = (case.inputs[1].shape()[0], format.block()?);
+    (!k.is_multiple_of(block))
+        .then(|| format!("{format} holds blocks of {block} along k, and k = {k} is not a multiple of that"))
 }

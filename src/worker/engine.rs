@@ -94,3 +94,17 @@ impl<K: Kernel> Slot<K> {
         Ok(elapsed)
     }
 }
+
+/// The whole of an engine's binary: its allocator, and a `main` that serves this adapter.
+#[macro_export]
+macro_rules! engine_worker {
+    ($adapter:ty) => {
+        #[global_allocator]
+        static ALLOCATOR: $crate::worker::allocator::ShufflingAllocator =
+            $crate::worker::allocator::ShufflingAllocator::new($crate::worker::port::report_exhaustion);
+
+        fn main() {
+            $crate::worker::engine::serve::<$adapter>(&ALLOCATOR);
+        }
+    };
+}

@@ -1,0 +1,103 @@
+//! burn, through burn-tensor. Its engines differ only in the device that tensors are made on.
+
+mod ops;
+mod tensor;
+mod weights;
+
+use std::marker::PhantomData;
+
+use burn_tensor::Device;
+
+use self::tensor::AnyTensor;
+use super::Adapter;
+use super::eager::EagerKernel;
+use crate::stability::{Trajectory, Trial};
+use crate::suite::{Case, Engine, Op, View};
+use crate::worker::protocol::{Loaded, Task};
+
+pub trait Backend {
+    const ENGINE: Engine;
+    const CRATES: &str;
+
+    fn device() -> Device;
+}
+
+#[cfg(feature = "burn-flex")]
+pub struct Flex;
+
+#[cfg(feature = "burn-flex")]
+impl Backend for Flex {
+    const ENGINE: Engine = Engine::BurnFlex;
+    const CRATES: &str = env!("TENSORMARK_CRATES_BURN_FLEX");
+
+    fn device() -> Device {
+        Device::flex()
+    }
+}
+
+#[cfg(feature = "burn-ndarray")]
+pub struct NdArray;
+
+#[cfg(feature = "burn-ndarray")]
+impl Backend for NdArray {
+    const ENGINE: Engine = Engine::BurnNdarray;
+    const CRATES: &str = env!("TENSORMARK_CRATES_BURN_NDARRAY");
+
+    #[allow(deprecated, reason = "whether to leave this engine is a question that we answer")]
+    fn device() -> Device {
+        Device::ndarray()
+    }
+}
+
+pub struct Burn<B>(PhantomData<B>);
+
+impl<B: Backend> Adapter for Burn<B> {
+    const ENGINE: Engine = B::ENGINE;
+    type Kernel = EagerKernel<AnyTensor>;
+
+    fn crates() -> String {
+        B::CRATES.into()
+    }
+
+    async fn load(task: &Task) -> Result<(Self::Kernel, Loaded), String> {
+        let (case, device) = (&task.case, B::device());
+        let mut loaded = Loaded::default();
+        let input = |position| tensor::input(task, position, rank_of(case, position), &device);
+        let (inputs, operation) = match case.weights_of(&task.contender) {
+            Some(format) => (vec![input(0)], weights::matmul(task, input(1), format, &mut loaded)?),
+            None => {
+                let inputs = (0..case.inputs.len()).map(input).collect();
+                (inputs, ops::operation(task, &device, &mut loaded.notes)?)
+            }
+        };
+        for (input, name) in case.inputs.iter().zip(case.kind.signature().inputs).take(inputs.len()) {
+            let only_transposed = input.view.iter().all(|step| matches!(step, View::Transpose(..)));
+            let mut held = input.stored_len();
+            if B::ENGINE == Engine::BurnNdarray && !only_transposed {
+                held = input.shape().iter().product();
+                loaded.notes.push(format!(
+                    "burn-ndarray copies when it narrows or broadcasts, so {name} was copied before timing"
+                ));
+            }
+            loaded.stored_bytes += held as u64 * task.contender.dtype.bytes() as u64;
+        }
+        let kept_axis = match case.op {
+            Op::Sum { axis } | Op::Mean { axis } => Some(axis),
+            _ => None,
+        };
+        let tensor = |values, shape: &[usize]| Ok(tensor::from_values(values, shape, &device));
+        Ok((EagerKernel::new(task, inputs, operation, tensor)?.keeping_axis(kept_axis), loaded))
+    }
+
+    fn train(_: &Trial) -> Result<Trajectory, String> {
+        Err("this module has no optimizers".into())
+    }
+}
+
+/// burn broadcasts only between tensors of one rank.
+fn rank_of(case: &Case, position: usize) -> usize {
+    match case.op {
+        Op::Matmul | Op::Add | Op::Mul | Op::RmsNorm { .. } => case.output_shape.len(),
+        _ => case.inputs[position].shape().len(),
+    }
+}

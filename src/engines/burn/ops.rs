@@ -1,0 +1,116 @@
+//! The call that a user of burn writes for each operation.
+
+use burn_tensor::ops::{
+    AttentionModuleOptions, AvgPoolOptions, ConvOptions, ConvTransposeOptions, MaxPoolOptions,
+};
+use burn_tensor::{Bool, DType as BurnDType, Device, Tensor, activation, module};
+
+use super::tensor::{AnyTensor, Ranked, burn_dtype, with_rank};
+use crate::engines::eager::{EngineTensor, Operation};
+use crate::suite::{self, Case, Op};
+use crate::worker::protocol::Task;
+
+/// An operation on a first input of any rank, which may read further inputs.
+macro_rules! any_rank {
+    (|$x:ident, $inputs:ident| $body:expr) => {
+        Box::new(move |$inputs| Ok(with_rank!($inputs.get(0)?, |$x| $body.erase())))
+    };
+    (|$x:ident| $body:expr) => {
+        any_rank!(|$x, inputs| $body)
+    };
+}
+
+pub(super) fn operation(
+    Task { case, contender, .. }: &Task,
+    device: &Device,
+    notes: &mut Vec<String>,
+) -> Result<Operation<AnyTensor>, String> {
+    Ok(match case.op {
+        Op::Matmul => any_rank!(|a, inputs| a.matmul(inputs.get(1)?.ranked())),
+        Op::Conv1d(options) => convolution(module::conv1d, conv_options(options)),
+        Op::Conv2d(options) => convolution(module::conv2d, conv_options(options)),
+        Op::Conv3d(options) => convolution(module::conv3d, conv_options(options)),
+        Op::ConvTranspose1d(options) => convolution(module::conv_transpose1d, transposed_options(options)),
+        Op::ConvTranspose2d(options) => convolution(module::conv_transpose2d, transposed_options(options)),
+        Op::ConvTranspose3d(options) => convolution(module::conv_transpose3d, transposed_options(options)),
+        Op::MaxPool2d(suite::PoolOptions { kernel: kernel_size, stride, padding }) => {
+            let padding = padding.map(|side| (side, side));
+            let options = MaxPoolOptions { kernel_size, stride, padding, dilation: [1; 2], ceil_mode: false };
+            Box::new(move |inputs| Ok(module::max_pool2d(inputs.get(0)?.ranked(), options.clone()).erase()))
+        }
+        Op::AvgPool2d(suite::PoolOptions { kernel: kernel_size, stride, padding }) => {
+            let padding = padding.map(|side| (side, side));
+            let options =
+                AvgPoolOptions { kernel_size, stride, padding, count_include_pad: true, ceil_mode: false };
+            Box::new(move |inputs| Ok(module::avg_pool2d(inputs.get(0)?.ranked(), options.clone()).erase()))
+        }
+        Op::Softmax { axis } => any_rank!(|x| activation::softmax(x, axis)),
+        Op::Sum { axis } => any_rank!(|x| x.sum_dim(axis)),
+        Op::Mean { axis } => any_rank!(|x| x.mean_dim(axis)),
+        Op::LayerNorm { eps } if case.inputs.len() == 1 => {
+            notes.push("burn's layer norm needs a weight, so it is given ones".into());
+            let row = case.output_shape[case.output_shape.len() - 1];
+            let ones = Tensor::ones([row], (device, burn_dtype(contender.compute)));
+            any_rank!(|x| module::layer_norm(x, ones.clone(), None, eps))
+        }
+        Op::LayerNorm { eps } => any_rank!(|x, inputs| {
+            module::layer_norm(x, inputs.get(1)?.ranked(), inputs.optional(2)?.map(AnyTensor::ranked), eps)
+        }),
+        Op::RmsNorm { eps } => {
+            any_rank!(|x, inputs| rms_norm(x, inputs.optional(1)?.map(AnyTensor::ranked), eps))
+        }
+        Op::Add => any_rank!(|a, inputs| a.add(inputs.get(1)?.ranked())),
+        Op::Mul => any_rank!(|a, inputs| a.mul(inputs.get(1)?.ranked())),
+        Op::Relu => any_rank!(|x| activation::relu(x)),
+        Op::Gelu => any_rank!(|x| activation::gelu(x)),
+        Op::Silu => any_rank!(|x| activation::silu(x)),
+        Op::Attention { causal } => attention(case, causal, device, notes),
+        Op::Cast { to } => Box::new(move |inputs| inputs.get(0)?.cast(to)),
+        Op::Quantize(_) => return Err("this module cannot quantize".into()),
+    })
+}
+
+fn convolution<T: Ranked, Options: Clone + 'static>(
+    convolve: impl Fn(T, T, Option<Tensor<1>>, Options) -> T + 'static,
+    options: Options,
+) -> Operation<AnyTensor> {
+    Box::new(move |inputs| {
+        let (x, weight, bias) = (inputs.get(0)?, inputs.get(1)?, inputs.optional(2)?);
+        Ok(convolve(x.ranked(), weight.ranked(), bias.map(AnyTensor::ranked), options.clone()).erase())
+    })
+}
+
+fn conv_options<const N: usize>(options: suite::ConvOptions<N>) -> ConvOptions<N> {
+    ConvOptions::new_with_padding(options.stride, options.padding, options.dilation, options.groups)
+}
+
+fn transposed_options<const N: usize>(options: suite::ConvTransposeOptions<N>) -> ConvTransposeOptions<N> {
+    let suite::ConvOptions { stride, padding, dilation, groups } = options.conv;
+    let padding = padding.map(|(both_ends, _)| both_ends);
+    ConvTransposeOptions::new(stride, padding, options.output_padding, dilation, groups)
+}
+
+/// burn has no kernel for this. Like its `RmsNorm` module, this squares half floats in f32.
+fn rms_norm<const D: usize>(x: Tensor<D>, weight: Option<Tensor<D>>, eps: f64) -> Tensor<D> {
+    let dtype = x.dtype();
+    let wide = if dtype == BurnDType::F64 { dtype } else { BurnDType::F32 };
+    let rms = x.clone().cast(wide).square().mean_dim(D - 1).add_scalar(eps).sqrt();
+    let normalized = x / rms.cast(dtype);
+    match weight {
+        Some(weight) => normalized * weight,
+        None => normalized,
+    }
+}
+
+fn attention(case: &Case, causal: bool, device: &Device, notes: &mut Vec<String>) -> Operation<AnyTensor> {
+    let (q, keys) = (case.inputs[0].shape(), case.inputs[1].shape()[2]);
+    let mask = (causal && q[2] != keys).then(|| {
+        notes.push("burn's `is_causal` aligns the last query with the last key, so a mask is given".into());
+        Tensor::<2, Bool>::tril_mask([q[2], keys], 0, device).expand([q[0], q[1], q[2], keys])
+    });
+    let options = AttentionModuleOptions { is_causal: causal && mask.is_none(), ..Default::default() };
+    Box::new(move |inputs| {
+        let (q, k, v) = (inputs.get(0)?.ranked(), inputs.get(1)?.ranked(), inputs.get(2)?.ranked());
+        Ok(module::attention(q, k, v, mask.clone(), None, options).erase())
+    })
+}

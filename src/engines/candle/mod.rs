@@ -1,0 +1,50 @@
+//! candle, through candle-core and candle-nn.
+
+mod attention;
+mod ops;
+mod tensor;
+mod weights;
+
+use candle_core::{Result, Tensor};
+
+use super::Adapter;
+use super::eager::{EagerKernel, words};
+use crate::stability::{Trajectory, Trial};
+use crate::suite::Engine;
+use crate::worker::protocol::{Loaded, Task};
+
+pub struct Candle;
+
+impl Adapter for Candle {
+    const ENGINE: Engine = Engine::Candle;
+    type Kernel = EagerKernel<Tensor>;
+
+    fn crates() -> String {
+        env!("TENSORMARK_CRATES_CANDLE").into()
+    }
+
+    async fn load(task: &Task) -> std::result::Result<(Self::Kernel, Loaded), String> {
+        load(task).map_err(words)
+    }
+
+    fn train(_: &Trial) -> std::result::Result<Trajectory, String> {
+        Err("this module has no optimizers".into())
+    }
+}
+
+fn load(task: &Task) -> Result<(EagerKernel<Tensor>, Loaded)> {
+    let Task { case, contender, .. } = task;
+    let mut loaded = Loaded::default();
+    let input = |position| tensor::input(task, position);
+    let (inputs, operation) = match case.weights_of(contender) {
+        Some(format) => (vec![input(0)?], weights::matmul(&input(1)?, format, &mut loaded)?),
+        None => {
+            let inputs = (0..case.inputs.len()).map(input).collect::<Result<_>>()?;
+            (inputs, ops::operation(task, &mut loaded.notes)?)
+        }
+    };
+    for input in &case.inputs[..inputs.len()] {
+        loaded.stored_bytes += input.stored_len() as u64 * contender.dtype.bytes() as u64;
+    }
+    Ok((EagerKernel::new(task, inputs, operation, tensor::from_values)?, loaded))
+}
