@@ -7,6 +7,7 @@
 #![allow(async_fn_in_trait)]
 
 pub mod engines;
+pub mod import;
 pub mod reference;
 pub mod stability;
 pub mod suite;
