@@ -63,8 +63,10 @@ pub(super) async fn admit<L: Lab>(
     let profiles = join_all(profiles.map(|(member, result)| profile(case, plan, pace, member, result)));
     let checked = join(lab.check(question), profiles).await.0?;
     row.reference = checked.reference;
-    for (seat, finding) in seats.iter().zip(checked.findings) {
-        record(finding, &mut row.results[seat.contender]);
+    for (seat, finding) in seats.iter_mut().zip(checked.findings) {
+        let result = &mut row.results[seat.contender];
+        seat.spent_ns += result.peak_bytes.map_or(0.0, |_| seat.call_ns);
+        record(finding, result);
     }
     seats.retain(|seat| !row.results[seat.contender].status.is_failure());
     Ok(Entry { case, seats })

@@ -26,7 +26,11 @@ pub(super) struct Seat {
 
 impl Seat {
     pub fn has_spent(&self, budget_s: f64) -> bool {
-        self.spent_ns >= budget_s * 1e9
+        !self.can_afford(0, budget_s)
+    }
+
+    pub fn can_afford(&self, calls: u32, budget_s: f64) -> bool {
+        self.spent_ns + self.call_ns * f64::from(calls) <= budget_s * 1e9
     }
 }
 

@@ -67,7 +67,7 @@ impl<L: Lab> Replicate<'_, L> {
                     member.load(seat.case).await.map_err(|fault| failed(seat, fault))?;
                 }
                 let calls = self.pace.warm_up(seat.call_ns, warmed_ns, warmed_calls);
-                if let Some(calls) = calls.filter(|_| !seat.has_spent(self.pace.budget_s)) {
+                if let Some(calls) = calls.filter(|&calls| seat.can_afford(calls + 1, self.pace.budget_s)) {
                     let call_ns =
                         self.batch(member, seat, Timing { batches: 1, lead_in: 0, calls }, false).await?;
                     seat.call_ns = call_ns.max(self.pace.tick_ns / f64::from(calls));

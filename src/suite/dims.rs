@@ -85,7 +85,10 @@ impl fmt::Display for Dim {
 /// Such as `1, 3, 224, 224`, which parses back.
 impl fmt::Display for Dims {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0.iter().map(Dim::to_string).collect::<Vec<_>>().join(", "))
+        let text = self.0.iter().map(Dim::to_string).collect::<Vec<_>>().join(", ");
+        // Without the comma, a lone variable named `nxn` would read as two axes.
+        let is_ambiguous = self.0.len() == 1 && text.parse::<Self>().as_ref() != Ok(self);
+        write!(f, "{text}{}", if is_ambiguous { "," } else { "" })
     }
 }
 
@@ -124,7 +127,7 @@ impl FromStr for Dims {
             list.strip_suffix(',').unwrap_or(list).split(',').collect()
         } else if list.contains(['×', '*']) {
             list.split(['×', '*']).collect()
-        } else if list.split(['x', 'X']).all(|item| item.parse::<Dim>().is_ok()) {
+        } else if list.split(['x', 'X']).all(is_beside_x) {
             list.split(['x', 'X']).collect()
         } else {
             list.split_whitespace().collect()
@@ -134,6 +137,11 @@ impl FromStr for Dims {
         }
         items.into_iter().map(str::parse).collect::<Result<_, _>>().map(Self)
     }
+}
+
+/// A size or a one-letter variable. Between longer pieces, `x` is a letter of a name: `max_len`.
+fn is_beside_x(item: &str) -> bool {
+    item.parse().is_ok_and(|dim| matches!(dim, Dim::Size(_)) || item.trim().chars().count() == 1)
 }
 
 impl<'de> Deserialize<'de> for Dim {

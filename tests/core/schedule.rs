@@ -1,0 +1,230 @@
+//! What the schedule does with each kind of result, setting and mishap.
+
+use std::cell::Cell;
+use std::collections::HashSet;
+use std::future::{pending, poll_fn};
+use std::task::Poll;
+
+use futures_executor::block_on;
+use tensormark::calibrate::{self, Calibration};
+use tensormark::report::{Report, Status, words};
+use tensormark::run::{self, Fault, Pause};
+use tensormark::stats::{LOOKS, Verdict};
+
+use crate::scripted_lab::{Act, Noise, ScriptedLab, contenders, mixed_ns, plan};
+
+fn quiet() -> ScriptedLab {
+    ScriptedLab::new(1, Noise::QUIET, |_, _| 1e6)
+}
+
+fn three() -> String {
+    contenders(&[("a", 0.0), ("b", 50.0), ("c", 100.0)])
+}
+
+fn codes(report: &Report) -> Vec<&str> {
+    report.warnings.iter().map(|warning| warning.code.as_str()).collect()
+}
+
+#[test]
+fn a_failure_is_one_result_and_the_rest_stand() {
+    for (act, status, words) in [
+        (Act::AnswerWrongly, Status::Wrong, "expected 1, got 2"),
+        (Act::Refuse, Status::Crashed, "no such form"),
+        (Act::PanicAtOnce, Status::Crashed, "boom"),
+        (Act::PanicLater(40), Status::Crashed, "boom"),
+        (Act::HangAtOnce, Status::TimedOut, "more than 30 s"),
+        (Act::HangLater(40), Status::TimedOut, "more than 30 s"),
+    ] {
+        let mut lab = quiet();
+        lab.acts.push(("1", "b", act));
+        let report = lab.run(&plan(&three(), 3));
+        let failed = &report.cases[1].results[1];
+        assert_eq!(
+            (failed.status, failed.verdict, failed.ratio, failed.median_ns),
+            (status, None, None, None)
+        );
+        assert!(failed.message.as_ref().unwrap().contains(words), "{act:?}: {:?}", failed.message);
+        assert_eq!(
+            report.rows().filter(|row| row.result().verdict == Some(Verdict::Slower)).count(),
+            5,
+            "{act:?}"
+        );
+        assert!(report.complete);
+    }
+}
+
+#[test]
+fn a_wrong_baseline_gives_no_verdicts_but_there_is_still_a_winner() {
+    let mut lab = quiet();
+    lab.acts.push(("0", "a", Act::AnswerWrongly));
+    let report = lab.run(&plan(&three(), 1));
+    assert!(report.rows().all(|row| row.result().verdict.is_none()));
+    assert_eq!(report.cases[0].fastest, ["b"]);
+    assert_eq!(words::answer(&report), "b is fastest in the one case; a is wrong in 1 case.");
+}
+
+#[test]
+fn what_an_engine_lacks_and_a_missing_module_are_named() {
+    let head = "contenders = [{ engine = 'candle' }, { engine = 'ndarray', dtype = 'f16' }, \
+                { engine = 'candle', module = 'gone.js' }]";
+    let report = quiet().run(&plan(head, 1));
+    let [ok, lacking, missing] = &report.cases[0].results[..] else { panic!() };
+    assert_eq!(
+        [ok.status, lacking.status, missing.status],
+        [Status::Ok, Status::Unsupported, Status::Crashed]
+    );
+    assert!(lacking.message.as_ref().unwrap().contains("f16"));
+    assert!(missing.message.as_ref().unwrap().contains("gone.js"));
+}
+
+#[test]
+fn an_unchecked_answer_is_never_timed() {
+    let mut lab = quiet();
+    lab.checker_fault = Some(Fault::Crashed("out of memory".into()));
+    let report = lab.run(&plan(&three(), 2));
+    assert!(report.complete && report.rows().all(|row| row.result().status == Status::Crashed));
+
+    lab.checker_fault = Some(Fault::Refused("could not load checker.js".into()));
+    let report = lab.run(&plan(&three(), 2));
+    assert!(!report.complete && report.rows().all(|row| row.result().status == Status::Cancelled));
+    assert_eq!(codes(&report), ["stopped"]);
+}
+
+#[test]
+fn beating_a_slow_baseline_does_not_make_a_winner() {
+    let lab = ScriptedLab::new(1, Noise { per_copy: 0.01, ..Noise::QUIET }, |_, _| 1e6);
+    let report = lab.run(&plan(&contenders(&[("slow", 300.0), ("b", 0.0), ("c", 0.0)]), 1));
+    let case = &report.cases[0];
+    assert_eq!(case.fastest, ["b", "c"]);
+    assert_eq!(words::answer(&report), "There is no single winner in the one case.");
+    // The baseline left once it was settled; the two leaders went on.
+    assert_eq!(case.results[0].samples_ns.len(), LOOKS[0]);
+    assert!(case.results[1].samples_ns.len() > LOOKS[0]);
+}
+
+#[test]
+fn each_replicate_has_fresh_workers_and_a_new_order() {
+    let lab = quiet();
+    let report = lab.run(&plan(&contenders(&[("a", 0.0), ("b", 50.0)]), 1));
+    assert_eq!(lab.workers_started.get() as usize, 2 * report.cases[0].results[0].samples_ns.len());
+    let batches = lab.batches.borrow();
+    let endings: HashSet<String> = (batches.chunk_by(|a, b| a.0.div_ceil(2) == b.0.div_ceil(2)))
+        .map(|replicate| replicate.iter().rev().take(6).map(|batch| batch.2.as_str()).collect())
+        .collect();
+    assert!(endings.len() > 1, "{endings:?}");
+}
+
+#[test]
+fn the_slow_tier_is_not_timed() {
+    let lab = ScriptedLab::new(1, Noise { slow_tier_ns: 30e6, ..Noise::QUIET }, mixed_ns);
+    for row in lab.run(&plan(&contenders(&[("a", 0.0)]), 10)).rows() {
+        let error = row.result().median_ns.unwrap() / mixed_ns(&row.case.name, "") - 1.0;
+        assert!(error.abs() < 0.01, "{}: {error}", row.case.name);
+    }
+}
+
+#[test]
+fn iterations_and_warm_up_iterations_are_least_counts() {
+    let solo = contenders(&[("a", 0.0)]);
+    let timed =
+        |head: &str| quiet().run(&plan(&format!("{head}\n{solo}"), 1)).cases[0].results[0].timed_calls;
+    assert!(timed("") < 500);
+    assert!((5000..5500).contains(&timed("benchmark.iterations = 5000")));
+
+    let lab = quiet();
+    let report = lab.run(&plan(&format!("benchmark.warmup_iterations = 700\n{solo}"), 1));
+    let timed_per_replicate = report.cases[0].results[0].timed_calls as u32 / LOOKS[0] as u32;
+    for worker in lab.batches.borrow().chunk_by(|a, b| a.0 == b.0) {
+        assert!(worker.iter().map(|batch| batch.3).sum::<u32>() >= 700 + timed_per_replicate / 2);
+    }
+}
+
+#[test]
+fn a_spent_budget_leaves_the_result_ok_and_undecided() {
+    let lab = ScriptedLab::new(1, Noise::QUIET, |_, _| 0.2e9);
+    let report = lab.run(&plan(&format!("benchmark.benchmark_timeout_s = 1\n{}", three()), 1));
+    assert!(report.rows().all(|row| row.result().status == Status::Ok && row.result().median_ns.is_some()));
+    assert_eq!(report.cases[0].results[1].verdict, Some(Verdict::Undecided));
+    assert_eq!(codes(&report), ["budget_spent"]);
+    assert!(report.elapsed_s < 5.0, "{}", report.elapsed_s);
+
+    let report = lab.run(&plan(&format!("benchmark.benchmark_timeout_s = 0.35\n{}", three()), 1));
+    let statuses: Vec<_> = report.rows().map(|row| row.result().status).collect();
+    assert_eq!(statuses, [Status::Ok, Status::Ok, Status::TimedOut]);
+}
+
+#[test]
+fn memory_profiling_and_the_casts_share_follow_the_suite() {
+    let head = "contenders = [{ engine = 'candle' }, { engine = 'candle', dtype = 'f16', compute = 'f32' }]";
+    let report = quiet().run(&plan(head, 1));
+    let [plain, bridged] = &report.cases[0].results[..] else { panic!() };
+    assert_eq!((plain.peak_bytes, plain.cast_share), (Some(1024), None));
+    assert!((bridged.cast_share.unwrap() - 0.25).abs() < 0.01);
+    let report = quiet().run(&plan("benchmark.enable_memory_profiling = false", 1));
+    assert!(report.rows().all(|row| row.result().peak_bytes.is_none()));
+}
+
+#[test]
+fn a_hidden_tab_pauses_the_run_and_drops_its_replicate() {
+    let mut lab = quiet();
+    lab.hidden_s = (0.4, 20.0);
+    let mut pauses = Vec::new();
+    let plan = plan(&contenders(&[("a", 0.0), ("b", 50.0)]), 2);
+    let report = block_on(run::run(&plan, &&lab, pending(), |_, progress| pauses.push(progress.pause)));
+    pauses.dedup();
+    assert_eq!(pauses, [None, Some(Pause::Hidden), None]);
+    assert_eq!(codes(&report), ["interrupted"]);
+    assert!(report.rows().flat_map(|row| &row.result().samples_ns).all(|&ns| ns < 1_600_000));
+}
+
+#[test]
+fn a_coarse_clock_grows_batches_and_a_busy_machine_is_named() {
+    let longest = |lab: &ScriptedLab| lab.batches.borrow().last().unwrap().3;
+    let (fine, coarse) = (quiet(), ScriptedLab::new(1, Noise { tick_ns: 1e6, ..Noise::QUIET }, |_, _| 1e6));
+    let solo = plan(&contenders(&[("a", 0.0)]), 1);
+    assert!(codes(&fine.run(&solo)).is_empty());
+    assert_eq!(codes(&coarse.run(&solo)), ["coarse_clock"]);
+    assert!(longest(&coarse) >= 10 * longest(&fine));
+
+    let busy = ScriptedLab::new(1, Noise { per_copy: 0.3, ..Noise::QUIET }, |_, _| 1e6);
+    assert_eq!(codes(&busy.run(&plan(&three(), 4))), ["busy_machine"]);
+}
+
+#[test]
+fn cancelling_keeps_what_was_finished() {
+    let mut lab = quiet();
+    let plan = plan(&three(), 40);
+    lab.hidden_s = (quiet().run(&plan).elapsed_s / 2.0, f64::INFINITY);
+    let paused = Cell::new(false);
+    let cancel = poll_fn(|_| if paused.get() { Poll::Ready(()) } else { Poll::Pending });
+    let report = block_on(run::run(&plan, &&lab, cancel, |_, progress| paused.set(progress.pause.is_some())));
+    assert!(!report.complete && codes(&report).contains(&"cancelled"));
+    assert_eq!(report.cases[0].results[1].verdict, Some(Verdict::Slower));
+    assert_eq!(report.cases[39].results[1].status, Status::Cancelled);
+    assert!(report.rows().all(|row| row.result().comparison.is_some() == (row.contender > 0)));
+}
+
+#[test]
+fn updates_name_every_changed_case_and_workers_hold_a_bounded_window() {
+    let (lab, plan) = (quiet(), plan(&three(), 60));
+    let (mut copy, mut share) = (None::<Report>, 0.0);
+    let report = block_on(run::run(&plan, &&lab, pending(), |report, progress| {
+        let copy = copy.get_or_insert_with(|| report.clone());
+        progress.changed.iter().for_each(|&case| copy.cases[case] = report.cases[case].clone());
+        assert!(progress.share >= std::mem::replace(&mut share, progress.share));
+    }));
+    assert_eq!(copy.unwrap().cases, report.cases);
+    assert_eq!(share, 1.0);
+    assert!(lab.most_slots.get() <= 16);
+}
+
+#[test]
+fn calibration_says_what_a_machine_resolves() {
+    let calibrate = |noise| {
+        Calibration::of(&ScriptedLab::new(1, noise, mixed_ns).run(&calibrate::suite().plan().unwrap()))
+    };
+    let quiet = calibrate(Noise::QUIET);
+    assert!(quiet.passed() && quiet.sentence().starts_with("This machine resolves a difference of 3%."));
+    assert!(calibrate(Noise { per_copy: 0.08, ..Noise::QUIET }).resolution_percent() >= Some(10.0));
+    assert!(!calibrate(Noise { per_copy: 1.0, ..Noise::QUIET }).passed());
+}

@@ -1,0 +1,295 @@
+//! A lab whose clock and kernels follow a script, so that whole runs take no real time.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::future::pending;
+
+use futures_executor::block_on;
+use rand::{Rng, SeedableRng};
+use rand_distr::{Exp1, StandardNormal};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use tensormark::reference::{Checked, Finding, Question, TensorStats};
+use tensormark::report::{Environment, ModuleReport, Report};
+use tensormark::run::{self, Fault, Lab, Module, Pause, Worker};
+use tensormark::stability::{Trajectory, Trial};
+use tensormark::suite::{DType, Format, Plan};
+use tensormark::tensor::HostTensor;
+use tensormark::worker::protocol::{Batch, Ceilings, Loaded, Task};
+
+/// What disturbs the times. Spreads are standard deviations of a logarithm.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Noise {
+    pub tick_ns: f64,
+    pub per_batch: f64,
+    /// The mean of an exponential delay on each batch, as a share of it.
+    pub skew: f64,
+    /// Of each compiled copy on each case. One in twenty is also 14% slower.
+    pub per_copy: f64,
+    /// The amplitude of a slow swing of the whole machine.
+    pub drift: f64,
+    /// The share of time that falls in 20 ms bursts at half speed.
+    pub bursts: f64,
+    /// A fresh copy runs three times slower for this long on each case.
+    pub slow_tier_ns: f64,
+}
+
+impl Noise {
+    pub const QUIET: Self = Self {
+        tick_ns: 5e3,
+        per_batch: 0.005,
+        skew: 0.0,
+        per_copy: 0.0,
+        drift: 0.0,
+        bursts: 0.0,
+        slow_tier_ns: 0.0,
+    };
+}
+
+/// What a contender does on a case, beyond taking time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Act {
+    AnswerWrongly,
+    Refuse,
+    PanicAtOnce,
+    /// Only after this many batches.
+    PanicLater(u32),
+    HangAtOnce,
+    HangLater(u32),
+}
+
+pub struct ScriptedLab {
+    pub noise: Noise,
+    /// By case and contender name. Handicaps come on top.
+    pub call_ns: fn(&str, &str) -> f64,
+    pub acts: Vec<(&'static str, &'static str, Act)>,
+    /// The tab is hidden from the first time to the second, and everything is ten times slower.
+    pub hidden_s: (f64, f64),
+    pub checker_fault: Option<Fault>,
+    /// Every batch, as its worker's number, its case and contender, and its calls.
+    pub batches: RefCell<Vec<(u32, String, String, u32)>>,
+    pub workers_started: Cell<u32>,
+    pub most_slots: Cell<usize>,
+    now_ns: Cell<f64>,
+    random: RefCell<Xoshiro256PlusPlus>,
+}
+
+impl ScriptedLab {
+    pub fn new(seed: u64, noise: Noise, call_ns: fn(&str, &str) -> f64) -> Self {
+        Self {
+            noise,
+            call_ns,
+            acts: Vec::new(),
+            hidden_s: (f64::INFINITY, f64::INFINITY),
+            checker_fault: None,
+            batches: RefCell::default(),
+            workers_started: Cell::new(0),
+            most_slots: Cell::new(0),
+            now_ns: Cell::new(0.0),
+            random: Xoshiro256PlusPlus::seed_from_u64(seed).into(),
+        }
+    }
+
+    pub fn run(&self, plan: &Plan) -> Report {
+        block_on(run::run(plan, &self, pending(), |_, _| {}))
+    }
+
+    fn act(&self, case: &str, contender: &str) -> Option<Act> {
+        self.acts.iter().find(|act| (act.0, act.1) == (case, contender)).map(|act| act.2)
+    }
+
+    fn normal(&self, spread: f64) -> f64 {
+        (spread * self.random.borrow_mut().sample::<f64, _>(StandardNormal)).exp()
+    }
+
+    fn copy_bias(&self) -> f64 {
+        let unlucky = self.noise.per_copy > 0.0 && self.random.borrow_mut().random_bool(0.05);
+        self.normal(self.noise.per_copy) * if unlucky { 1.14 } else { 1.0 }
+    }
+
+    /// Lets `work_ns` of work pass, and returns what the coarse clock saw.
+    fn spend(&self, work_ns: f64) -> f64 {
+        let Noise { tick_ns, per_batch, skew, drift, bursts, .. } = self.noise;
+        let gap_ns = self.random.borrow_mut().random_range(50e3..300e3);
+        let start = self.now_ns.get() + gap_ns;
+        let in_burst = Xoshiro256PlusPlus::seed_from_u64((start / 20e6) as u64).random_bool(bursts);
+        let delay = 1.0 + skew * self.random.borrow_mut().sample::<f64, _>(Exp1);
+        let swing = (drift * (start / 1e9).sin()).exp();
+        let slowdown = if self.pause().is_some() { 10.0 } else { 1.0 } * if in_burst { 2.0 } else { 1.0 };
+        let end = start + work_ns * self.normal(per_batch) * delay * swing * slowdown;
+        self.now_ns.set(end);
+        ((end / tick_ns).floor() - (start / tick_ns).floor()) * tick_ns
+    }
+
+    fn pause(&self) -> Option<Pause> {
+        (self.hidden_s.0..self.hidden_s.1).contains(&(self.now_ns.get() / 1e9)).then_some(Pause::Hidden)
+    }
+}
+
+impl<'a> Lab for &'a ScriptedLab {
+    type Worker = ScriptedWorker<'a>;
+
+    async fn start(&self, module: &Module) -> Result<ScriptedWorker<'a>, Fault> {
+        if let Some(file) = &module.file {
+            return Err(Fault::Crashed(format!("could not load {file}")));
+        }
+        self.workers_started.set(self.workers_started.get() + 1);
+        let module = ModuleReport { name: module.engine.to_string(), ..ModuleReport::default() };
+        Ok(ScriptedWorker {
+            lab: self,
+            number: self.workers_started.get(),
+            module,
+            slots: RefCell::default(),
+        })
+    }
+
+    async fn check(&self, question: Question) -> Result<Checked, Fault> {
+        self.checker_fault.clone().map_or(Ok(()), Err)?;
+        let findings = question.answers.iter().map(|answer| Finding {
+            fault: (self.act(&question.case.name, &answer.contender.name) == Some(Act::AnswerWrongly))
+                .then(|| "at [0]: expected 1, got 2".into()),
+            tensor_stats: TensorStats {
+                elements: question.case.output_len() as u64,
+                rms: self.normal(0.1),
+                abs_max: 3.0 * self.normal(0.1),
+                ..TensorStats::default()
+            },
+            ..Finding::default()
+        });
+        Ok(Checked { reference: None, findings: findings.collect() })
+    }
+
+    async fn ceilings(&self) -> Result<Ceilings, Fault> {
+        Ok(Ceilings { gflop_per_s: 60.0, gb_per_s: 20.0 })
+    }
+
+    fn environment(&self) -> Environment {
+        Environment { browser: "scripted".into(), cross_origin_isolated: true, ..Environment::default() }
+    }
+
+    fn timestamp(&self) -> String {
+        "2027-01-01T00:00:00.000Z".into()
+    }
+
+    fn now_s(&self) -> f64 {
+        self.now_ns.get() / 1e9
+    }
+
+    async fn sleep(&self, seconds: f64) {
+        self.now_ns.set(self.now_ns.get() + seconds * 1e9);
+        // Lets a cancellation be seen.
+        let mut yielded = false;
+        std::future::poll_fn(|context| {
+            context.waker().wake_by_ref();
+            if std::mem::replace(&mut yielded, true) { ().into() } else { std::task::Poll::Pending }
+        })
+        .await;
+    }
+
+    fn entropy(&self) -> u64 {
+        self.random.borrow_mut().random()
+    }
+
+    fn pause(&self) -> Option<Pause> {
+        ScriptedLab::pause(self)
+    }
+
+    fn interruptions(&self) -> u32 {
+        (self.now_s() >= self.hidden_s.0).into()
+    }
+}
+
+pub struct ScriptedWorker<'a> {
+    lab: &'a ScriptedLab,
+    number: u32,
+    module: ModuleReport,
+    slots: RefCell<HashMap<u32, Slot>>,
+}
+
+struct Slot {
+    case: String,
+    contender: String,
+    call_ns: f64,
+    run_ns: f64,
+}
+
+impl ScriptedWorker<'_> {
+    fn call(&self, slot: u32, lead_in: u32, calls: u32, limit_s: f64) -> Result<f64, Fault> {
+        let (lab, mut slots) = (self.lab, self.slots.borrow_mut());
+        let slot = slots.get_mut(&slot).expect("the schedule loads a slot before using it");
+        let earlier = || {
+            lab.batches.borrow().iter().filter(|it| (&it.1, &it.2) == (&slot.case, &slot.contender)).count()
+        };
+        let panic = Err(Fault::Crashed("panicked: boom".into()));
+        match lab.act(&slot.case, &slot.contender) {
+            Some(Act::Refuse) => return Err(Fault::Refused("no such form".into())),
+            Some(Act::PanicAtOnce) => return panic,
+            Some(Act::PanicLater(batches)) if earlier() >= batches as usize => return panic,
+            Some(Act::HangAtOnce) => return Err(Fault::TimedOut { limit_s }),
+            Some(Act::HangLater(batches)) if earlier() >= batches as usize => {
+                return Err(Fault::TimedOut { limit_s });
+            }
+            _ => {}
+        }
+        let call_ns = slot.call_ns * if slot.run_ns < lab.noise.slow_tier_ns { 3.0 } else { 1.0 };
+        slot.run_ns += call_ns * f64::from(lead_in + calls);
+        lab.batches.borrow_mut().push((self.number, slot.case.clone(), slot.contender.clone(), calls));
+        let seen_ns = lab.spend(call_ns * f64::from(calls));
+        if seen_ns > limit_s * 1e9 { Err(Fault::TimedOut { limit_s }) } else { Ok(seen_ns) }
+    }
+}
+
+impl Worker for ScriptedWorker<'_> {
+    fn module(&self) -> &ModuleReport {
+        &self.module
+    }
+
+    async fn tick_ns(&self) -> Result<f64, Fault> {
+        Ok(self.lab.noise.tick_ns)
+    }
+
+    async fn load(&self, slot: u32, Task { case, contender, .. }: Task) -> Result<Loaded, Fault> {
+        let handicap = 1.0 + contender.handicap_percent / 100.0;
+        let call_ns = (self.lab.call_ns)(&case.name, &contender.name) * handicap * self.lab.copy_bias();
+        let stored_bytes = case.bytes(contender.dtype);
+        let mut slots = self.slots.borrow_mut();
+        slots.insert(slot, Slot { case: case.name, contender: contender.name, call_ns, run_ns: 0.0 });
+        self.lab.most_slots.set(self.lab.most_slots.get().max(slots.len()));
+        Ok(Loaded { stored_bytes, notes: Vec::new() })
+    }
+
+    async fn answer(&self, slot: u32, limit_s: f64) -> Result<(f64, HostTensor), Fault> {
+        Ok((self.call(slot, 0, 1, limit_s)?, HostTensor::from_values(vec![1], DType::F32, [0.0])))
+    }
+
+    async fn peak_bytes(&self, slot: u32, limit_s: f64) -> Result<u64, Fault> {
+        self.call(slot, 0, 1, limit_s).map(|_| 1024)
+    }
+
+    async fn time_ns(&self, batch: Batch, limit_s: f64) -> Result<f64, Fault> {
+        let ns = self.call(batch.slot, batch.lead_in, batch.calls, limit_s)?;
+        Ok(if batch.casts_only { ns / 4.0 } else { ns })
+    }
+
+    async fn train(&self, _: Trial, _: f64) -> Result<Trajectory, Fault> {
+        Err(Fault::Refused("the script has no optimizers".into()))
+    }
+}
+
+/// A suite of `cases` small cases named by their number, after `head`.
+pub fn plan(head: &str, cases: usize) -> Plan {
+    let case = |index| format!("[[cases]]\nname = '{index}'\nop = 'relu'\ninputs = [[4]]\n");
+    Plan::parse(&format!("{head}\n{}", (0..cases).map(case).collect::<String>()), Format::Toml).unwrap()
+}
+
+/// Contenders on one engine, with these names and handicaps.
+pub fn contenders(handicaps: &[(&str, f64)]) -> String {
+    let table = |(name, percent): &(&str, f64)| {
+        format!("[[contenders]]\nname = '{name}'\nengine = 'candle'\nhandicap_percent = {percent}\n")
+    };
+    handicaps.iter().map(table).collect()
+}
+
+/// From 10 µs for case 0 to 5 ms for case 9, and round again.
+pub fn mixed_ns(case: &str, _: &str) -> f64 {
+    10e3 * 2f64.powi(case.parse::<i32>().unwrap_or(5) % 10)
+}
