@@ -19,6 +19,8 @@ pub mod calibrate;
 #[cfg(feature = "host")]
 pub mod presets;
 #[cfg(feature = "host")]
+pub mod remote;
+#[cfg(feature = "host")]
 pub mod report;
 #[cfg(feature = "host")]
 pub mod run;
@@ -27,3 +29,5 @@ pub mod stats;
 
 #[cfg(all(feature = "page", target_arch = "wasm32"))]
 pub mod browser;
+#[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
+pub mod cli;

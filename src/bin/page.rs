@@ -1,1 +1,3 @@
-fn main() {}
+fn main() {
+    tensormark::browser::remote::serve_job();
+}

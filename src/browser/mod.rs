@@ -4,6 +4,7 @@ mod conditions;
 mod connection;
 pub mod files;
 mod lab;
+pub mod remote;
 mod site;
 
 use wasm_bindgen::{JsCast, JsValue};

@@ -2,6 +2,9 @@
 
 pub const SUITE_FILE_BYTES: usize = 16 << 20;
 pub const REPORT_FILE_BYTES: usize = 256 << 20;
+pub const MODULE_FILE_BYTES: usize = 128 << 20;
+/// The most that protobuf allows. Larger models keep their weights as external data.
+pub const MODEL_FILE_BYTES: usize = 2048 << 20;
 pub const LINK_INFLATED_BYTES: usize = 4 << 20;
 /// After sweeps and `test_sizes` are expanded.
 pub const CASES: usize = 5_000;

@@ -1,0 +1,93 @@
+//! The page as the CLI's hands: it takes one job, runs it, and tells the CLI what it finds.
+
+use std::collections::HashMap;
+
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::{Headers, RequestInit, Response};
+
+use super::BrowserLab;
+use crate::remote::{Assignment, CLAIM, ChangeTracker, FRAGMENT, Job, Message, SECRET_HEADER, TELL, WATCH};
+use crate::run::run;
+use crate::suite::Suite;
+use crate::worker::module_file::ModuleFile;
+
+#[wasm_bindgen]
+extern "C" {
+    type XMLHttpRequest;
+    #[wasm_bindgen(constructor)]
+    fn new() -> XMLHttpRequest;
+    #[wasm_bindgen(method, catch)]
+    fn open(this: &XMLHttpRequest, method: &str, url: &str, asynchronous: bool) -> Result<(), JsValue>;
+    #[wasm_bindgen(method, catch, js_name = setRequestHeader)]
+    fn set_header(this: &XMLHttpRequest, name: &str, value: &str) -> Result<(), JsValue>;
+    #[wasm_bindgen(method, catch)]
+    fn send(this: &XMLHttpRequest, body: &str) -> Result<(), JsValue>;
+    #[wasm_bindgen(method, getter, js_name = responseText)]
+    fn response_text(this: &XMLHttpRequest) -> String;
+}
+
+/// Starts the job that the CLI opened this page for. False if it did not.
+///
+/// A link alone starts nothing: the job and its modules come only from the page's own origin, on
+/// loopback, in answer to a POST, which no static host gives.
+pub fn serve_job() -> bool {
+    let Some(Assignment { key, job }) = claim() else { return false };
+    spawn_local(async move {
+        let last = match job {
+            Job::Run { suite, modules } => run_suite(&key, &suite, modules).await,
+        };
+        tell(&key, &last.unwrap_or_else(Message::Failed));
+    });
+    true
+}
+
+fn claim() -> Option<Assignment> {
+    let location = web_sys::window()?.location();
+    let fragment = location.hash().ok()?;
+    let ticket = fragment.strip_prefix(FRAGMENT)?;
+    if !matches!(location.hostname().ok()?.as_str(), "127.0.0.1" | "localhost") {
+        return None;
+    }
+    serde_json::from_str(&post(CLAIM, ticket, "").ok()?).ok()
+}
+
+async fn run_suite(key: &str, suite: &Suite, modules: HashMap<String, String>) -> Result<Message, String> {
+    let plan = suite.plan().map_err(|problems| problems.to_string())?;
+    let picked = modules.into_iter().map(|(name, text)| Ok((name, ModuleFile::parse(&text)?)));
+    let lab = BrowserLab::open(picked.collect::<Result<_, String>>()?).await;
+    let mut tracker = ChangeTracker::default();
+    let report = run(&plan, &lab, cli_gone(key), |report, progress| {
+        if let Some(changes) = tracker.observe(report, progress) {
+            tell(key, &Message::Changed(Box::new(changes)));
+        }
+    });
+    Ok(Message::Ran(Box::new(report.await)))
+}
+
+fn tell(key: &str, message: &Message) {
+    // If the CLI is not there to hear it, `cli_gone` ends the job.
+    let _ = post(TELL, key, &serde_json::to_string(message).expect("a message has string keys"));
+}
+
+/// Blocks on purpose: messages stay in order, and none is handled while a kernel is being timed.
+fn post(path: &str, secret: &str, body: &str) -> Result<String, JsValue> {
+    let request = XMLHttpRequest::new();
+    request.open("POST", path, false)?;
+    request.set_header(SECRET_HEADER, secret)?;
+    request.send(body)?;
+    Ok(request.response_text())
+}
+
+async fn cli_gone(key: &str) {
+    while watch(key).await == Ok(true) {}
+}
+
+async fn watch(key: &str) -> Result<bool, JsValue> {
+    let (init, headers) = (RequestInit::new(), Headers::new()?);
+    headers.set(SECRET_HEADER, key)?;
+    init.set_method("POST");
+    init.set_headers(&headers);
+    let reply = web_sys::window().ok_or(JsValue::NULL)?.fetch_with_str_and_init(WATCH, &init);
+    Ok(JsFuture::from(reply).await?.unchecked_into::<Response>().ok())
+}

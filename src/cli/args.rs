@@ -1,0 +1,137 @@
+//! The commands and their flags. The doc comments are the text of `--help`.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use super::gate::FailOn;
+use crate::suite::Engine;
+
+#[derive(Parser)]
+#[command(
+    version,
+    about,
+    after_help = "Exit codes: 0 passed, 1 failed, 2 bad arguments or suite, 3 could not run."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a suite in a headless browser and print the results
+    Run(RunArgs),
+    /// List the presets, or print one as a suite to edit
+    Presets { name: Option<String> },
+    /// Print or convert a saved report
+    Show(ShowArgs),
+    /// Serve the page on loopback and print its address
+    Serve {
+        /// 0 picks a free port
+        #[arg(long, default_value_t = 0)]
+        port: u16,
+    },
+    /// Find out how small a difference this machine can resolve
+    Calibrate(CalibrateArgs),
+    /// Turn an ONNX model into a suite, with one case per distinct layer
+    Import(ImportArgs),
+    /// Make a contender module from a checkout, another release or other flags
+    Build(BuildArgs),
+    /// Fetch ONNX Runtime Web with npm, so that suites can name engine = "onnxruntime"
+    AddOnnxruntime,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// A .toml or .json file, or a preset's name
+    pub suite: PathBuf,
+    #[command(flatten)]
+    pub report: ReportArgs,
+    /// What makes the exit code 1
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub fail_on: FailOn,
+    #[command(flatten)]
+    pub browser: BrowserArgs,
+}
+
+#[derive(Args)]
+pub struct ShowArgs {
+    /// A report saved as JSON
+    #[arg(value_name = "REPORT")]
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub report: ReportArgs,
+}
+
+#[derive(Args)]
+pub struct CalibrateArgs {
+    #[command(flatten)]
+    pub report: ReportArgs,
+    #[command(flatten)]
+    pub browser: BrowserArgs,
+}
+
+#[derive(Args)]
+pub struct ReportArgs {
+    /// Save the report as .json, .md, .csv or .zip; may repeat
+    #[arg(short, long = "output", value_name = "FILE")]
+    pub outputs: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct BrowserArgs {
+    /// The browser to start [default: the first found]
+    #[arg(long, value_name = "chromium|firefox|PATH")]
+    pub browser: Option<PathBuf>,
+    /// Open the page through this W3C WebDriver endpoint instead
+    #[arg(long, value_name = "URL")]
+    pub webdriver: Option<String>,
+    /// The loopback port that the browser must reach; 0 picks a free one
+    #[arg(long, default_value_t = 0)]
+    pub port: u16,
+}
+
+#[derive(Args)]
+pub struct ImportArgs {
+    /// An .onnx file; its external data is not needed
+    pub model: PathBuf,
+    /// The size of a symbolic dimension; may repeat
+    #[arg(long = "dim", value_name = "NAME=N", value_parser = dimension)]
+    pub dims: Vec<(String, u64)>,
+    /// Save the suite as .toml or .json [default: print it as TOML]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct BuildArgs {
+    /// burn-ndarray, burn-flex or candle
+    #[arg(value_parser = buildable_engine)]
+    pub engine: Engine,
+    /// A checkout of burn or candle, which supplies all of the engine's crates
+    #[arg(long, value_name = "CHECKOUT", conflicts_with = "version")]
+    pub path: Option<PathBuf>,
+    /// Another release of the engine, such as 0.22.0
+    #[arg(long)]
+    pub version: Option<String>,
+    /// Replaces the default flags, which turn simd128 on
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
+    pub rustflags: Option<String>,
+    #[arg(long, default_value = "3", value_parser = ["0", "1", "2", "3", "s", "z"])]
+    pub opt_level: String,
+    /// The module file [default: ENGINE.js]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+fn dimension(text: &str) -> Result<(String, u64), &'static str> {
+    let parts = text.rsplit_once('=').and_then(|(name, size)| Some((name.into(), size.parse().ok()?)));
+    parts.ok_or("expected a name and a whole number, such as batch_size=1")
+}
+
+fn buildable_engine(name: &str) -> Result<Engine, String> {
+    Engine::from_name(name)
+        .filter(|engine| Engine::BUILT_IN.contains(engine))
+        .ok_or_else(|| format!("expected one of {}", Engine::BUILT_IN.map(Engine::name).join(", ")))
+}

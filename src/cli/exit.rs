@@ -1,0 +1,44 @@
+//! How the program ends.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Passed = 0,
+    Failed = 1,
+    BadInput = 2,
+    CouldNotRun = 3,
+}
+
+impl Exit {
+    pub fn of_error(error: &anyhow::Error) -> Self {
+        if error.is::<Refusal>() { Self::BadInput } else { Self::CouldNotRun }
+    }
+
+    /// Work that was cut short has neither passed nor failed.
+    pub fn of_work(complete: bool, passed: bool) -> Self {
+        match (complete, passed) {
+            (false, _) => Self::CouldNotRun,
+            (true, false) => Self::Failed,
+            (true, true) => Self::Passed,
+        }
+    }
+}
+
+/// An error that the user mends by changing an argument or a file.
+#[derive(Debug)]
+pub struct Refusal(pub String);
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+macro_rules! refusal {
+    ($($message:tt)+) => {
+        anyhow::Error::new($crate::cli::exit::Refusal(format!($($message)+)))
+    };
+}
+
+pub(super) use refusal;

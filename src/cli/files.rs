@@ -1,0 +1,104 @@
+//! The user's files: read within a limit, and replaced whole or not at all.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tempfile::NamedTempFile;
+
+use super::exit::refusal;
+use crate::suite::{Format, Suite};
+
+pub fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let unreadable = |error| refusal!("cannot read {}: {error}", path.display());
+    let too_large = || refusal!("{} is over the limit of {} MiB", path.display(), limit >> 20);
+    let file = File::open(path).map_err(unreadable)?;
+    if file.metadata().map_err(unreadable)?.len() > limit as u64 {
+        return Err(too_large());
+    }
+    // A pipe has no length to ask for.
+    let mut bytes = Vec::new();
+    file.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+pub fn read_text(path: &Path, limit: usize) -> Result<String> {
+    String::from_utf8(read_bytes(path, limit)?).map_err(|error| {
+        let readable = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = 1 + readable.iter().filter(|&&byte| byte == b'\n').count();
+        refusal!("{}: line {line}: this is not UTF-8 text; save the file as UTF-8", path.display())
+    })
+}
+
+/// A path that was found writable before the work began.
+pub struct Output {
+    /// As the user wrote it.
+    pub name: PathBuf,
+    /// With links followed, so that a link stays one.
+    target: PathBuf,
+}
+
+impl Output {
+    /// `input` is the file that the command reads, which must not be lost.
+    pub fn check(name: &Path, input: Option<&Path>) -> Result<Self> {
+        let output = Self { name: name.into(), target: name.canonicalize().unwrap_or_else(|_| name.into()) };
+        if input.is_some_and(|input| input.canonicalize().is_ok_and(|input| input == output.target)) {
+            return Err(refusal!("--output {} would replace the file that is being read", name.display()));
+        }
+        output.probe().map_err(|error| refusal!("cannot write {}: {error}", name.display()))?;
+        Ok(output)
+    }
+
+    fn probe(&self) -> io::Result<()> {
+        if self.is_stream() {
+            return Ok(());
+        }
+        match File::options().append(true).open(&self.target) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+            _ => self.draft().map(drop).map_err(|error| error.kind().into()),
+        }
+    }
+
+    pub fn write(&self, bytes: &[u8]) -> Result<()> {
+        let written = if self.is_stream() { fs::write(&self.target, bytes) } else { self.replace(bytes) };
+        written.with_context(|| format!("cannot write {}", self.name.display()))
+    }
+
+    fn replace(&self, bytes: &[u8]) -> io::Result<()> {
+        let draft = self.draft()?;
+        draft.as_file().write_all(bytes)?;
+        if let Ok(old) = self.target.metadata() {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        draft.as_file().sync_all()?;
+        draft.persist(&self.target)?;
+        Ok(())
+    }
+
+    fn draft(&self) -> io::Result<NamedTempFile> {
+        let folder = self.target.parent().unwrap_or(&self.target);
+        tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)
+    }
+
+    /// A pipe or a device is written to, never replaced.
+    fn is_stream(&self) -> bool {
+        self.target.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+    }
+}
+
+/// Where a command saves a suite that it has made.
+pub struct SuiteOutput(Output, Format);
+
+impl SuiteOutput {
+    pub fn check(path: &Path, input: Option<&Path>) -> Result<Self> {
+        let format = Format::of_file(&path.to_string_lossy())
+            .ok_or_else(|| refusal!("--output {}: the name must end in .toml or .json", path.display()))?;
+        Ok(Self(Output::check(path, input)?, format))
+    }
+
+    pub fn write(&self, suite: &Suite) -> Result<()> {
+        self.0.write(suite.to_text(self.1).as_bytes())
+    }
+}

@@ -1,0 +1,54 @@
+//! `import`: an ONNX model as a suite.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::args::ImportArgs;
+use super::exit::{Exit, refusal};
+use super::files::{SuiteOutput, read_bytes};
+use super::{print, terminal};
+use crate::import::{self, ImportOutcome, ImportRequest};
+use crate::report::words;
+use crate::suite::limits;
+
+pub fn import(args: &ImportArgs) -> Result<Exit> {
+    let model = args.model.display();
+    let mut dims = BTreeMap::new();
+    for (name, size) in &args.dims {
+        if dims.insert(name.clone(), *size).is_some() {
+            return Err(refusal!("--dim {name} is given twice"));
+        }
+    }
+    let output =
+        args.output.as_deref().map(|path| SuiteOutput::check(path, Some(&args.model))).transpose()?;
+    let name = args.model.file_stem().unwrap_or_default().to_string_lossy().into();
+    let bytes = read_bytes(&args.model, limits::MODEL_FILE_BYTES)?;
+    let imported = match import::import(&ImportRequest { name, bytes, dims }) {
+        ImportOutcome::Imported(imported) => imported,
+        ImportOutcome::Failed(reason) => return Err(refusal!("{model}: {}", terminal::plain(&reason))),
+        ImportOutcome::NeedsDims(names) => {
+            let flags: Vec<_> = names.iter().map(|name| dim_flag(name)).collect();
+            return Err(refusal!("{model} has symbolic dimensions. Give each a size: {}", flags.join(" ")));
+        }
+    };
+    match output {
+        Some(output) => output.write(&imported.suite)?,
+        None => terminal::print(&imported.suite.to_text(crate::suite::Format::Toml))?,
+    }
+    let (cases, left_out) = (imported.suite.cases.len(), imported.left_out.len());
+    let counts =
+        format!("Imported {}; left out {}.", words::counted(cases, "case"), words::counted(left_out, "node"));
+    terminal::note(&print::page([counts, print::bullets(imported.left_out_lines(), terminal::width())]));
+    Ok(Exit::Passed)
+}
+
+/// The name comes from the model, and the user will paste this into a shell.
+fn dim_flag(name: &str) -> String {
+    let name = terminal::plain(name);
+    if name.chars().all(|char| char.is_alphanumeric() || char == '_') {
+        format!("--dim {name}=N")
+    } else {
+        format!("--dim='{}'=N", name.replace('\'', r"'\''"))
+    }
+}

@@ -1,0 +1,156 @@
+//! `run`, `calibrate` and `show`: the commands that end in a report.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+use super::args::{BrowserArgs, CalibrateArgs, ReportArgs, RunArgs, ShowArgs};
+use super::exit::{Exit, refusal};
+use super::files::{Output, read_text};
+use super::site::Site;
+use super::{build, find_preset, job, print, terminal};
+use crate::calibrate::{self, Calibration};
+use crate::remote::{Job, Message};
+use crate::report::export::Export;
+use crate::report::{Environment, Report, Trouble, words};
+use crate::suite::{Engine, Format, Plan, Problems, limits};
+use crate::worker::module_file::ModuleFile;
+
+pub fn run(args: &RunArgs) -> Result<Exit> {
+    const FAILURES_SHOWN: usize = 10;
+
+    let plan = read_plan(&args.suite)?;
+    let modules = read_modules(&plan, args.suite.parent().unwrap_or(&args.suite))?;
+    let exports = Exports::check(&args.report, Some(&args.suite))?;
+    let report = measure(&plan, modules, &args.browser)?;
+
+    let width = terminal::width();
+    let mut text = print::report(&report, width);
+    let failures = args.fail_on.failures(&report);
+    if report.complete && !failures.is_empty() {
+        let first = print::bullets(failures.iter().take(FAILURES_SHOWN).cloned(), width);
+        let more = if failures.len() > FAILURES_SHOWN { ", among them" } else { "" };
+        text += &format!("\nFailed on {}{more}:\n{first}\n", words::counted(failures.len(), "row"));
+    }
+    exports.deliver(&report, &text, Exit::of_work(report.complete, failures.is_empty()))
+}
+
+pub fn calibrate(args: &CalibrateArgs) -> Result<Exit> {
+    let exports = Exports::check(&args.report, None)?;
+    let report = measure(&calibrate::suite().plan()?, HashMap::new(), &args.browser)?;
+    let (found, width) = (Calibration::of(&report), terminal::width());
+    let text = print::page([
+        print::paragraphs([found.sentence()], width),
+        print::table(&found.table(), width),
+        print::warnings(&report, width),
+    ]);
+    exports.deliver(&report, &text, Exit::of_work(report.complete, found.passed()))
+}
+
+pub fn show(args: &ShowArgs) -> Result<Exit> {
+    let text = read_text(&args.file, limits::REPORT_FILE_BYTES)?;
+    let mut report = Report::parse(&text).map_err(|problem| refuse_file(&args.file, problem.into()))?;
+    if !report.complete {
+        report.finish();
+    }
+    let exports = Exports::check(&args.report, Some(&args.file))?;
+    exports.deliver(&report, &print::report(&report, terminal::width()), Exit::Passed)
+}
+
+/// A name without an extension is a preset, even beside a file or folder of that name.
+fn read_plan(suite: &Path) -> Result<Plan> {
+    let name = suite.to_string_lossy();
+    let (text, format) = match (Format::of_file(&name), find_preset(&name)) {
+        (Some(format), _) => (read_text(suite, limits::SUITE_FILE_BYTES)?, format),
+        (None, Ok(preset)) => (preset.text.into(), Format::Toml),
+        (None, Err(known)) => {
+            return Err(refusal!("`{name}` is not a .toml file, a .json file or a preset. {known}"));
+        }
+    };
+    Plan::parse(&text, format).map_err(|problems| refuse_file(suite, problems))
+}
+
+fn refuse_file(file: &Path, problems: Problems) -> anyhow::Error {
+    let lines = problems.0.iter().map(|problem| terminal::plain(&format!("{}: {problem}", file.display())));
+    refusal!("{}", lines.collect::<Vec<_>>().join("\n"))
+}
+
+fn read_modules(plan: &Plan, folder: &Path) -> Result<HashMap<String, String>> {
+    let mut modules = HashMap::new();
+    for contender in &plan.contenders {
+        let Some(name) = &contender.module else { continue };
+        let (path, engine) = (folder.join(name), contender.engine);
+        let text = read_text(&path, limits::MODULE_FILE_BYTES).with_context(|| {
+            format!("`{}` needs a module made by `tensormark build {engine}`", contender.name)
+        })?;
+        let file = ModuleFile::parse(&text).map_err(|why| refusal!("{} {why}", path.display()))?;
+        if let Some(held) = build::engine_of(&file).filter(|&held| held != engine) {
+            return Err(refusal!(
+                "{} is a build of {held}, not {engine}; write engine = \"{held}\"",
+                path.display()
+            ));
+        }
+        modules.insert(name.clone(), text);
+    }
+    Ok(modules)
+}
+
+/// If the run is cut short, the report holds what the page had sent by then.
+fn measure(plan: &Plan, modules: HashMap<String, String>, browser: &BrowserArgs) -> Result<Report> {
+    let driver = job::Driver::choose(browser)?;
+    let site = Site::open()?;
+    if plan.contenders.iter().any(|contender| contender.engine == Engine::OnnxRuntime)
+        && !site.has_onnxruntime()
+    {
+        bail!("ONNX Runtime has not been added. Add it with: tensormark add-onnxruntime");
+    }
+    let mut report = Report::pending(plan, Environment::default(), String::new());
+    let mut heard = false;
+    let (bar, cases) = (terminal::Bar::new(), words::counted(plan.cases.len(), "case"));
+    let job = Job::Run { suite: Box::new(plan.suite.clone()), modules };
+    let ending = job::drive(job, site, driver, browser.port, |message| match message {
+        Message::Changed(changes) => {
+            let progress = &changes.progress;
+            let done = format!("{} of {cases} done", progress.finished_cases);
+            bar.show(progress.share, progress.pause.map_or(&done, |pause| pause.explanation()));
+            changes.apply(&mut report);
+            heard = true;
+            None
+        }
+        Message::Ran(report) => Some(*report),
+        _ => None,
+    });
+    match ending {
+        Ok(finished) => return Ok(finished),
+        Err(error) if !heard => return Err(error),
+        Err(error) if error.is::<job::Interrupted>() => report.warn(Trouble::Cancelled),
+        Err(error) => report.warn(Trouble::Stopped(error.to_string())),
+    }
+    report.finish();
+    Ok(report)
+}
+
+struct Exports(Vec<(Export, Output)>);
+
+impl Exports {
+    fn check(args: &ReportArgs, input: Option<&Path>) -> Result<Self> {
+        let check = |path: &Path| {
+            let export = Export::of_file(&path.to_string_lossy()).ok_or_else(|| {
+                let known = Export::ALL.map(Export::extension).join(", .");
+                refusal!("--output {}: the name must end in one of .{known}", path.display())
+            })?;
+            Ok((export, Output::check(path, input)?))
+        };
+        args.outputs.iter().map(|path| check(path)).collect::<Result<_>>().map(Self)
+    }
+
+    /// A file that cannot be written costs neither the table nor the other files.
+    fn deliver(&self, report: &Report, text: &str, exit: Exit) -> Result<Exit> {
+        let written = self.0.iter().map(|(export, output)| output.write(&export.write(report)));
+        let mut errors: Vec<_> = written.filter_map(Result::err).collect();
+        errors.extend(terminal::print(text).err());
+        errors.iter().for_each(terminal::complain);
+        Ok(if errors.is_empty() { exit } else { Exit::CouldNotRun })
+    }
+}

@@ -1,0 +1,142 @@
+//! The package's own sources, carried inside the binary, and the cache in which they are built.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::fs::{self, File, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use rust_embed::Embed;
+use sha2::{Digest, Sha256};
+use toml::Table;
+
+use super::terminal;
+
+/// By path. What it takes to build the site and a module, and no more.
+fn files() -> BTreeMap<String, Cow<'static, [u8]>> {
+    let mut files = BTreeMap::new();
+    macro_rules! carry {
+        (files $($file:literal)*, folders $($folder:tt)*) => {
+            $(files.insert($file.to_string(), Cow::from(&include_bytes!(concat!("../../", $file))[..]));)*
+            $({
+                #[derive(Embed)]
+                #[folder = $folder]
+                #[allow_missing = true]
+                struct Folder;
+                files.extend(Folder::iter().filter_map(|path| {
+                    Some((format!("{}/{path}", $folder), Folder::get(&path)?.data))
+                }));
+            })*
+        };
+    }
+    carry!(
+        files ".cargo/config.toml" "Cargo.lock" "Cargo.toml" "README.md" "Trunk.toml" "build.rs" "index.html",
+        folders "presets" "scripts" "src" "style" "web"
+    );
+    files
+}
+
+/// This build's part of the cache. Two commits can share a version, so the name holds a digest too.
+pub fn cache() -> Result<PathBuf> {
+    let mut digest = Sha256::new();
+    for (path, bytes) in files() {
+        digest.update(path);
+        digest.update(bytes);
+    }
+    let digest = format!("{:x}", digest.finalize());
+    Ok(cache_root()?.join(format!("{}-{digest:.12}", env!("CARGO_PKG_VERSION"))))
+}
+
+fn cache_root() -> Result<PathBuf> {
+    match std::env::var_os("TENSORMARK_CACHE").filter(|folder| !folder.is_empty()) {
+        Some(folder) => Ok(std::path::absolute(folder)?),
+        None => Ok(dirs::cache_dir()
+            .context("there is no cache folder; set TENSORMARK_CACHE")?
+            .join("tensormark")),
+    }
+}
+
+/// The sources on disk, as they were carried, for one process at a time.
+pub struct Workshop {
+    pub folder: PathBuf,
+    /// Shared by all versions, so that dependencies are compiled once.
+    pub target: PathBuf,
+    _lock: File,
+}
+
+impl Workshop {
+    pub fn folder() -> Result<PathBuf> {
+        Ok(cache()?.join("sources"))
+    }
+
+    pub fn open() -> Result<Self> {
+        let (root, folder) = (cache_root()?, Self::folder()?);
+        let unwritable =
+            || format!("cannot write to {}; set TENSORMARK_CACHE to another folder", root.display());
+        fs::create_dir_all(&folder).with_context(unwritable)?;
+        let lock = File::create(root.join("lock")).with_context(unwritable)?;
+        if lock.try_lock().is_err() {
+            terminal::note("Waiting for another tensormark to finish its build.");
+            lock.lock()?;
+        }
+        let workshop = Self { folder, target: root.join("target"), _lock: lock };
+        let mut files = files();
+        files.insert("Cargo.toml".into(), manifest().to_string().into_bytes().into());
+        files.iter().try_for_each(|(path, bytes)| workshop.write(path, bytes)).with_context(unwritable)?;
+        Ok(workshop)
+    }
+
+    /// Leaves an equal file alone, since Cargo rebuilds whatever is newer.
+    pub fn write(&self, path: &str, bytes: &[u8]) -> std::io::Result<()> {
+        let file = self.folder.join(path);
+        if fs::read(&file).is_ok_and(|old| old == bytes) {
+            return Ok(());
+        }
+        fs::create_dir_all(file.parent().unwrap_or(&self.folder))?;
+        fs::write(&file, bytes)?;
+        let mode = if bytes.starts_with(b"#!") { 0o755 } else { 0o644 };
+        fs::set_permissions(&file, Permissions::from_mode(mode))
+    }
+
+    /// Runs in the sources, free of the flags in the user's environment, which would drop simd128.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.folder).stdin(Stdio::null()).env("CARGO_TARGET_DIR", &self.target);
+        command.env_remove("RUSTFLAGS").env_remove("CARGO_ENCODED_RUSTFLAGS");
+        command
+    }
+
+    /// Installs nothing. The error gives the command for each tool that is missing.
+    pub fn require(&self, tools: &[&str]) -> Result<()> {
+        let mut check = self.command("bash");
+        let missing = output_of(
+            check.args(["-c", r#"source scripts/tools.sh && list_missing "$@""#, "-"]).args(tools),
+        )?;
+        ensure!(missing.is_empty(), "this needs tools that are missing. Install them with:\n{missing}");
+        Ok(())
+    }
+}
+
+/// Ours, as a workspace of its own, without the targets whose files are not carried.
+pub fn manifest() -> Table {
+    let mut manifest: Table = include_str!("../../Cargo.toml").parse().expect("Cargo has read it");
+    manifest.retain(|key, _| !matches!(key, "test" | "bench" | "example"));
+    manifest.insert("workspace".into(), Table::new().into());
+    manifest
+}
+
+/// Shows the tool's output as it goes, on standard error.
+pub fn perform(command: &mut Command) -> Result<()> {
+    output_of(command.stdout(std::io::stderr()).stderr(Stdio::inherit())).map(drop)
+}
+
+pub fn output_of(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command.output().with_context(|| format!("cannot start {program}"))?;
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{program} failed ({})\n{}", output.status, complaint.trim_end());
+    Ok(String::from_utf8_lossy(&output.stdout).trim_end().into())
+}

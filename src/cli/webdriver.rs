@@ -1,0 +1,81 @@
+//! As much of W3C WebDriver as it takes to open a page.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use serde_json::{Value, json};
+use ureq::Agent;
+
+use super::browser::{Family, chromium_flags};
+
+/// A grid may queue a session for a while.
+const COMMAND_LIMIT: Duration = Duration::from_secs(300);
+const CLOSE_LIMIT: Duration = Duration::from_secs(15);
+
+/// Capabilities for a headless browser. With no family, the endpoint chooses.
+pub fn headless(family: Option<Family>, binary: Option<&Path>) -> Value {
+    let mut capabilities = json!({});
+    for (each, name, key, args) in [
+        (Family::Chromium, "chrome", "goog:chromeOptions", chromium_flags()),
+        (Family::Firefox, "firefox", "moz:firefoxOptions", vec!["-headless"]),
+    ] {
+        if family.is_none_or(|family| family == each) {
+            capabilities[key] = json!({ "args": args });
+        }
+        if family == Some(each) {
+            capabilities["browserName"] = name.into();
+            if let Some(binary) = binary {
+                capabilities[key]["binary"] = binary.to_string_lossy().into();
+            }
+        }
+    }
+    capabilities
+}
+
+/// Dropping it closes the browser.
+pub struct Session {
+    agent: Agent,
+    url: String,
+}
+
+impl Session {
+    pub fn new(endpoint: &str, capabilities: Value) -> Result<Self> {
+        let config = Agent::config_builder().http_status_as_error(false).proxy(None);
+        let agent = config.timeout_global(Some(COMMAND_LIMIT)).build().new_agent();
+        let sessions = format!("{}/session", endpoint.trim_end_matches('/'));
+        let request = json!({ "capabilities": { "alwaysMatch": capabilities } });
+        let made = value_of(agent.post(&sessions).send_json(request)?)?;
+        let id = made["sessionId"].as_str().context("the endpoint's answer has no sessionId")?;
+        Ok(Self { agent, url: format!("{sessions}/{id}") })
+    }
+
+    pub fn goto(&self, url: &str) -> Result<()> {
+        self.post("url", json!({ "url": url })).map(drop)
+    }
+
+    pub fn post(&self, command: &str, parameters: Value) -> Result<Value> {
+        value_of(self.agent.post(format!("{}/{command}", self.url)).send_json(parameters)?)
+    }
+
+    pub fn get(&self, command: &str) -> Result<Value> {
+        value_of(self.agent.get(format!("{}/{command}", self.url)).call()?)
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        // An endpoint that cannot be reached ends the session by its own timeout.
+        let _ = self.agent.delete(&self.url).config().timeout_global(Some(CLOSE_LIMIT)).build().call();
+    }
+}
+
+fn value_of(mut response: ureq::http::Response<ureq::Body>) -> Result<Value> {
+    let status = response.status();
+    let body = response.body_mut().read_json::<Value>();
+    let body = body.with_context(|| format!("the answer ({status}) is not WebDriver's"))?;
+    if !status.is_success() {
+        bail!("{}", body["value"]["message"].as_str().unwrap_or(status.as_str()));
+    }
+    Ok(body["value"].clone())
+}

@@ -1,0 +1,8 @@
+//! The built product in real browsers. Needs `dist/`, so plain `cargo test` skips it:
+//! `trunk build && cargo test --test e2e -- --test-threads 1`.
+
+mod faults;
+mod gate;
+mod guards;
+mod run;
+mod support;
