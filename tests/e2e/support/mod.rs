@@ -1,7 +1,7 @@
 //! What the end-to-end tests share.
 
-// A toolbox: which of its tools are in use changes with the tests.
-#![allow(dead_code)]
+// A toolbox: each test binary uses only part of it.
+#![allow(dead_code, unused_imports)]
 
 mod page;
 mod process;

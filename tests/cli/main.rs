@@ -1,0 +1,10 @@
+//! The command line, as far as it goes without a browser. tests/e2e has the rest.
+
+#![cfg(not(target_arch = "wasm32"))]
+
+mod commands;
+mod manifest;
+mod reports;
+mod scripts;
+#[path = "../e2e/support/mod.rs"]
+mod support;
