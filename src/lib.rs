@@ -17,6 +17,8 @@ pub mod worker;
 #[cfg(feature = "host")]
 pub mod calibrate;
 #[cfg(feature = "host")]
+pub mod chart;
+#[cfg(feature = "host")]
 pub mod presets;
 #[cfg(feature = "host")]
 pub mod remote;
@@ -31,3 +33,5 @@ pub mod stats;
 pub mod browser;
 #[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
 pub mod cli;
+#[cfg(all(feature = "page", target_arch = "wasm32"))]
+pub mod ui;

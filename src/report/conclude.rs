@@ -1,7 +1,7 @@
 //! Everything in a report that follows from its samples: medians, verdicts, winners and totals.
 
 use super::comparison::compare;
-use super::{CaseReport, ContenderResult, Report, Status, Total};
+use super::{CaseReport, ContenderResult, ReplicatedComparison, Report, Status, Total};
 use crate::stats::{Interval, Judgement, Rule, Verdict, median};
 
 impl Report {
@@ -11,6 +11,15 @@ impl Report {
 
     /// The same run with another contender moved to the front. Nothing is measured again.
     pub fn with_baseline(&self, contender: usize) -> Self {
+        let mut report = self.rebased(contender);
+        if contender > 0 {
+            report.finish();
+        }
+        report
+    }
+
+    /// [`Self::with_baseline`] without the comparisons, whose digests take most of its time.
+    pub fn rebased(&self, contender: usize) -> Self {
         let mut report = self.clone();
         if contender == 0 {
             return report;
@@ -21,8 +30,14 @@ impl Report {
             case.results[..=contender].rotate_right(1);
             case.conclude(&rule);
         }
-        report.finish();
+        report.sum_totals(&rule);
         report
+    }
+
+    /// The stored comparison, or else one made now. None for the baseline.
+    pub fn comparison(&self, case: usize, candidate: usize) -> Option<ReplicatedComparison> {
+        let stored = self.cases[case].results[candidate].comparison.clone();
+        (candidate > 0).then(|| stored.unwrap_or_else(|| compare(self, case, candidate, &self.rule())))
     }
 
     /// Fills in what a report in progress lacks. Needed before showing one that was saved mid-run.

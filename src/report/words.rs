@@ -175,6 +175,15 @@ pub fn tally_line(report: &Report) -> Option<String> {
     Some(format!("Against {baseline}: {}.", counts.join(", ")))
 }
 
+/// How to read the table of results.
+pub fn table_caption(report: &Report) -> String {
+    format!(
+        "Time ratio is this time over the baseline's, so lower is faster; its intervals hold together at 99%. \
+         The margin is {}%. ★ marks a sole winner.",
+        report.suite.margin_percent
+    )
+}
+
 /// Such as `52.1 ms (51.0 to 53.2)`.
 pub fn total_time(total: &Total) -> String {
     let unit = TimeUnit::fitting(total.total_ns);

@@ -11,11 +11,7 @@ pub(super) fn write(report: &Report) -> String {
     blocks.extend(report.warnings.iter().map(|warning| format!("> Warning: {}", escape(&warning.message))));
     if !report.cases.is_empty() {
         blocks.push(table(&TextTable::of_results(report)));
-        blocks.push(format!(
-            "Time ratio is this time over the baseline's, so lower is faster; its intervals hold together at 99%. \
-             The margin is {}%. ★ marks a sole winner.",
-            report.suite.margin_percent
-        ));
+        blocks.push(words::table_caption(report));
         blocks.push(bullets(remarks(report)));
     }
     if report.shows_totals() {

@@ -1,0 +1,191 @@
+//! A rate against size, with the ceiling and the sizes at which the winner changes.
+
+use super::plot::{Axis, Plot};
+use super::shown::{groups, time_ns, winner};
+use super::text;
+use super::{Anchor, Chart, Ink, Scale, Shown, Stroke};
+use crate::report::table::{Column, Row};
+use crate::report::{CaseReport, Report, words};
+use crate::stats::Interval;
+use crate::suite::SweepPoint;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rate {
+    Arithmetic,
+    Memory,
+}
+
+/// The cases of one sweep, by rising size. Never empty.
+#[derive(Clone, Debug)]
+pub struct Sweep<'a> {
+    points: Vec<(&'a SweepPoint, &'a CaseReport)>,
+}
+
+/// Between two sizes that each have a sole winner, with none in between that has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WinnerChange {
+    pub sizes: (u64, u64),
+    pub contenders: (usize, usize),
+}
+
+pub fn sweeps(report: &Report) -> Vec<Sweep<'_>> {
+    let sweep = |indices: Vec<usize>| {
+        let cases = indices.into_iter().map(|index| &report.cases[index]);
+        let by_size: std::collections::BTreeMap<_, _> =
+            cases.filter_map(|case| case.sweep.as_ref().map(|point| (point.value, (point, case)))).collect();
+        Sweep { points: by_size.into_values().collect() }
+    };
+    let mut series = report.cases.iter().map(|case| Some(case.sweep.as_ref()?.series.clone()));
+    groups(&mut series).into_iter().map(sweep).collect()
+}
+
+impl Rate {
+    pub fn unit(self) -> String {
+        let column = if self == Self::Arithmetic { Column::Gflops } else { Column::Gbps };
+        column.header(words::TimeUnit::fitting(0.0))
+    }
+
+    fn of(self, row: Row) -> Option<Interval> {
+        let work = if self == Self::Arithmetic { row.case.flops } else { row.result().moved_bytes? } as f64;
+        let Interval { estimate, lower, upper } = time_ns(row).filter(|_| work > 0.0)?.inverse();
+        Some(Interval { estimate: work * estimate, lower: work * lower, upper: work * upper })
+    }
+
+    /// Its value and its label.
+    fn ceiling(self, report: &Report) -> Option<(f64, String)> {
+        let ceilings = report.environment.ceilings?;
+        let (name, value) = match self {
+            Self::Arithmetic => ("f32 arithmetic", ceilings.gflop_per_s),
+            Self::Memory => ("memory", ceilings.gb_per_s),
+        };
+        Some((value, format!("{name} ceiling: {} {}", words::significant(value, 3), self.unit())))
+    }
+}
+
+/// Both ceilings in words, if they were measured.
+pub fn ceilings(report: &Report) -> Option<String> {
+    let ((_, arithmetic), (_, memory)) =
+        Rate::Arithmetic.ceiling(report).zip(Rate::Memory.ceiling(report))?;
+    Some(format!(
+        "Measured on one thread of this run's browser, {arithmetic}; {memory}. Tensors that fit in a cache can \
+         pass the second."
+    ))
+}
+
+impl Sweep<'_> {
+    /// Arithmetic, if the largest case does more than one operation per byte that it must move.
+    pub fn natural_rate(&self) -> Rate {
+        let intensity =
+            |case: &CaseReport| Some((case.flops, case.results.iter().find_map(|it| it.moved_bytes)?));
+        match self.points.iter().rev().find_map(|(_, case)| intensity(case)) {
+            Some((flops, bytes)) if flops <= bytes => Rate::Memory,
+            _ => Rate::Arithmetic,
+        }
+    }
+
+    fn winners(&self) -> Vec<(u64, usize)> {
+        self.points.iter().filter_map(|(point, case)| Some((point.value, winner(case)?))).collect()
+    }
+
+    pub fn winner_changes(&self) -> Vec<WinnerChange> {
+        let change = |pair: &[(u64, usize)]| WinnerChange {
+            sizes: (pair[0].0, pair[1].0),
+            contenders: (pair[0].1, pair[1].1),
+        };
+        self.winners().windows(2).map(change).filter(|it| it.contenders.0 != it.contenders.1).collect()
+    }
+
+    /// Who wins where, in words. Empty with one contender.
+    pub fn summary(&self) -> String {
+        let (point, case) = self.points[0];
+        let (variable, name) = (&point.variable, |contender: usize| &case.results[contender].contender);
+        let winners = self.winners();
+        let change = |WinnerChange { sizes: (before, after), contenders: (from, to) }| {
+            format!("from {} to {} between {variable} = {before} and {after}", name(from), name(to))
+        };
+        let changes: Vec<String> = self.winner_changes().into_iter().map(change).collect();
+        match winners.first() {
+            _ if case.results.len() == 1 => String::new(),
+            None => "No size has a single winner.".into(),
+            Some(_) if !changes.is_empty() => format!("The winner changes {}.", words::list(&changes)),
+            Some(&(_, only)) if winners.len() == self.points.len() => {
+                format!("{} is fastest at every size.", name(only))
+            }
+            Some(&(_, only)) => format!(
+                "{} is fastest at {} of {} sizes; the rest have no single winner.",
+                name(only),
+                winners.len(),
+                self.points.len()
+            ),
+        }
+    }
+
+    pub fn chart(&self, shown: &Shown, rate: Rate, width: f64) -> Chart {
+        let (first, _) = self.points[0];
+        let mut chart = Chart::new(first.series.clone(), width);
+        let sizes: Vec<f64> = self.points.iter().map(|(point, _)| point.value as f64).collect();
+        let x = Axis {
+            ticks: Some(sizes.clone()),
+            ..Axis::new(format!("{} (log scale)", first.variable), Scale::log(&sizes))
+        };
+        let ceiling = rate.ceiling(&shown.report);
+        let measured = self.points.iter().flat_map(|(_, case)| case.rows()).filter_map(|row| rate.of(row));
+        // The ceiling's label needs room above its line.
+        let tops =
+            measured.map(|it| it.upper.min(it.estimate * 1.5)).chain(ceiling.iter().map(|it| it.0 * 1.06));
+        let y = Axis::new(
+            format!("{} (higher is better)", rate.unit()),
+            Scale::linear(&tops.chain([0.0]).collect::<Vec<_>>()),
+        );
+        let plot = chart.plot(&x, &y, (chart.width * 0.5).clamp(200.0, 300.0));
+
+        let ((left, right), (bottom, top)) = (plot.x.pixels(), plot.y.pixels());
+        let changes = self.winner_changes();
+        for change in &changes {
+            let x = plot.x.place((change.sizes.0 as f64 * change.sizes.1 as f64).sqrt());
+            chart.line(&[(x, top), (x, bottom)], shown.style(change.contenders.1).ink, Stroke::Dashed);
+            chart.marker((x, top), shown.style(change.contenders.1));
+        }
+        if let Some((value, label)) = ceiling {
+            let y = plot.y.place(value);
+            chart.line(&[(left, y), (right, y)], Ink::Muted, Stroke::Dashed);
+            chart.label((left + 4.0, y - text::SIZE + 2.0), &label, right - left, Anchor::Start, Ink::Muted);
+        }
+        for contender in 0..shown.report.suite.contenders.len() {
+            self.draw_contender(&mut chart, &plot, shown, rate, contender);
+        }
+        let mut keys = shown.keys(&|contender| {
+            self.points.iter().any(|(_, case)| rate.of(Row { case, contender }).is_some())
+        });
+        keys.extend((!changes.is_empty()).then(|| (None, "dashed upright: a new winner".into())));
+        chart.legend(keys);
+        chart
+    }
+
+    fn draw_contender(&self, chart: &mut Chart, plot: &Plot, shown: &Shown, rate: Rate, contender: usize) {
+        let style = shown.style(contender);
+        let mut line = Vec::new();
+        for (point, case) in &self.points {
+            let (size, row) = (point.value as f64, Row { case, contender });
+            let Some(value) = rate.of(row) else {
+                // No line crosses a size that is missing or wrong.
+                chart.line(&std::mem::take(&mut line), style.ink, Stroke::Thick);
+                continue;
+            };
+            let at = plot.place(size, value.estimate);
+            chart.line(
+                &[plot.place(size, value.lower), plot.place(size, value.upper)],
+                style.ink,
+                Stroke::Thin,
+            );
+            chart.marker(at, style);
+            let (name, variable) = (&row.result().contender, &point.variable);
+            chart.spot(
+                at,
+                format!("{name} at {variable} = {size}\n{} {}", words::interval(value), rate.unit()),
+            );
+            line.push(at);
+        }
+        chart.line(&line, style.ink, Stroke::Thick);
+    }
+}

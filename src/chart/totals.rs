@@ -1,0 +1,90 @@
+//! Where each contender's total goes, layer by layer.
+
+use super::plot::Axis;
+use super::shown::time_ns;
+use super::text::{self, LINE};
+use super::{Anchor, Chart, Ink, Scale, Shown, Stroke};
+use crate::report::table::Row;
+use crate::report::{CaseReport, words};
+
+/// Lighter layers than these share one segment.
+const MOST_SEGMENTS: usize = 12;
+const BAR: f64 = 24.0;
+const PITCH: f64 = LINE + BAR + 16.0;
+
+/// The same layers in every bar.
+struct Segment {
+    name: String,
+    /// Per contender.
+    ns: Vec<f64>,
+}
+
+/// None until something has been timed.
+pub fn chart(shown: &Shown, width: f64) -> Option<Chart> {
+    let report = &shown.report;
+    let segments = segments(&report.cases);
+    let sum = |contender: usize| segments.iter().map(|segment| segment.ns[contender]).sum::<f64>();
+    let sums: Vec<f64> = (0..report.totals.len()).map(sum).collect();
+    let longest = sums.iter().copied().reduce(f64::max).filter(|&ns| ns > 0.0)?;
+    let uppers = report.totals.iter().filter_map(|total| Some(total.time_ns?.upper.min(longest * 1.25)));
+    let times: Vec<f64> = uppers.chain([0.0, longest]).collect();
+
+    let mut chart = Chart::new("Where the time goes", width);
+    let bottom = PITCH * sums.len() as f64;
+    let axis = Axis::time("Sum of layers", Scale::linear, &times);
+    let x = chart.x_axis(&axis, (0.0, bottom - 4.0), (chart.width - 8.0, bottom));
+    for (contender, total) in report.totals.iter().enumerate() {
+        let (top, ink) = (PITCH * contender as f64 + LINE, shown.style(contender).ink);
+        let mut summary = words::duration(sums[contender]);
+        if !total.missing.is_empty() {
+            summary += &format!(", without {}", words::counted(total.missing.len(), "layer"));
+        }
+        let room = chart.width - text::width(&summary) - 16.0;
+        chart.heading((0.0, top - LINE / 2.0), &total.contender, room);
+        chart.label((chart.width, top - LINE / 2.0), &summary, chart.width, Anchor::End, Ink::Text);
+
+        let mut before = 0.0;
+        for (index, segment) in segments.iter().enumerate().filter(|(_, it)| it.ns[contender] > 0.0) {
+            let ns = segment.ns[contender];
+            let (from, to) = (x.place(before), x.place(before + ns));
+            let (middle, number) = (((from + to) / 2.0, top + BAR / 2.0), (index + 1).to_string());
+            let gap = ((to - from) / 4.0).min(1.0);
+            chart.area((from, top), (to - gap, top + BAR), ink, [0.5, 0.28][index % 2]);
+            if to - from >= text::width(&number) + 4.0 {
+                chart.label(middle, &number, to - from, Anchor::Middle, Ink::Text);
+            }
+            let (time, share) = (words::duration(ns), text::percent(ns / sums[contender]));
+            chart
+                .spot(middle, format!("{} on {}\n{time}, {share} of its sum", total.contender, segment.name));
+            before += ns;
+        }
+        if let Some(time) = total.time_ns {
+            let (from, to, y) = (x.place(time.lower), x.place(time.upper), top + BAR + 6.0);
+            chart.line(&[(from, y - 4.0), (from, y), (to, y), (to, y - 4.0)], Ink::Text, Stroke::Thin);
+        }
+    }
+    let key = |(index, segment): (usize, &Segment)| (None, format!("{}: {}", index + 1, segment.name));
+    chart.legend(segments.iter().enumerate().map(key).collect());
+    Some(chart)
+}
+
+/// The heaviest layers in the suite's order, then the rest as one.
+fn segments(cases: &[CaseReport]) -> Vec<Segment> {
+    let weighted = |row: Row| time_ns(row).and(row.case.weighted_ns(row.contender)).unwrap_or(0.0);
+    let segment = |case: &CaseReport| Segment {
+        name: if case.count() > 1 { format!("{} ×{}", case.name, case.count()) } else { case.name.clone() },
+        ns: case.rows().map(weighted).collect(),
+    };
+    let all: Vec<Segment> = cases.iter().map(segment).collect();
+    if all.len() <= MOST_SEGMENTS {
+        return all;
+    }
+    let weight = |segment: &Segment| segment.ns.iter().sum::<f64>();
+    let mut weights: Vec<f64> = all.iter().map(weight).collect();
+    weights.sort_unstable_by(f64::total_cmp);
+    let heaviest_left_out = weights[all.len() - MOST_SEGMENTS];
+    let (mut kept, rest): (Vec<_>, Vec<_>) = all.into_iter().partition(|it| weight(it) > heaviest_left_out);
+    let ns = (0..cases[0].results.len()).map(|contender| rest.iter().map(|it| it.ns[contender]).sum());
+    kept.push(Segment { name: words::counted(rest.len(), "other layer"), ns: ns.collect() });
+    kept
+}

@@ -1,0 +1,4 @@
+//! Leptos components, which only draw.
+
+pub mod charts;
+pub mod results;

@@ -1,0 +1,92 @@
+//! The forest plot and the table, under one set of controls.
+
+use leptos::prelude::*;
+
+use super::parts::{
+    block, caption, chart, choice, folded, live_paragraph, live_table, memo, pager, section, when,
+};
+use super::{Reading, table};
+use crate::chart::forest;
+use crate::chart::listing::{Listing, rows_per_page};
+use crate::report::table::{TextTable, remarks};
+use crate::report::words;
+
+pub fn cases(reading: Reading) -> AnyView {
+    when(reading.watch(|shown| !shown.report.cases.is_empty()), move || {
+        let listed = reading.watch(move |shown| reading.listing.read().rows(shown));
+        let per_page = reading.watch(|shown| rows_per_page(shown.report.suite.contenders.len()));
+        let count = memo(move || listed.read().len());
+        let (range, pager) = pager("Rows", count, per_page, reading.page);
+        let rows = memo(move || listed.get().get(range.get()).unwrap_or_default().to_vec());
+        section(
+            "Cases",
+            vec![
+                block(
+                    "toolbar",
+                    vec![baseline(reading), search(reading), filter_state(reading, count), pager],
+                ),
+                chart(move |width| forest::chart(&reading.shown.get(), &rows.get(), width)),
+                table::table(reading, rows),
+                live_paragraph("muted small", reading.watch(|shown| words::table_caption(&shown.report))),
+                block("", vec![means(reading), notes(reading)]),
+            ],
+        )
+    })
+}
+
+fn baseline(reading: Reading) -> AnyView {
+    let names = memo(move || reading.as_run.read().contenders());
+    let choose = Callback::new(move |index| reading.baseline.set(index));
+    when(memo(move || names.read().len() > 1), move || {
+        choice("Baseline", names, reading.baseline.into(), choose)
+    })
+}
+
+fn search(reading: Reading) -> AnyView {
+    view! {
+        <label class="control">
+            <span>"Filter"</span>
+            <input
+                type="search"
+                placeholder="case, contender or verdict"
+                prop:value=move || reading.listing.read().search.clone()
+                on:input=move |event| reading.list(|listing| listing.search = event_target_value(&event))
+            />
+        </label>
+    }
+    .into_any()
+}
+
+fn filter_state(reading: Reading, count: Memo<usize>) -> AnyView {
+    let is_filtered = memo(move || reading.listing.with(|it| it.kind.is_some() || !it.search.is_empty()));
+    when(is_filtered, move || {
+        let state =
+            reading.watch(move |shown| format!("{} of {} rows", count.get(), shown.report.rows().count()));
+        let clear =
+            move |_| reading.list(|listing| *listing = Listing { sort: listing.sort, ..Listing::default() });
+        let button = view! { <button type="button" on:click=clear>"Show all"</button> };
+        block("cluster", vec![live_paragraph("muted small", state), button.into_any()])
+    })
+}
+
+fn means(reading: Reading) -> AnyView {
+    let has_means =
+        reading.watch(|shown| shown.report.cases.len() > 1 && shown.report.suite.contenders.len() > 1);
+    when(has_means, move || {
+        let body = vec![
+            caption("Over all cases, whatever the filter. Each case weighs the same, however long it takes."),
+            live_table(reading.watch(forest::geometric_means), "Geometric means".into()),
+        ];
+        folded("Geometric mean of the time ratios", block("stack", body))
+    })
+}
+
+fn notes(reading: Reading) -> AnyView {
+    let notes = reading.watch(|shown| {
+        let lines = if shown.running { Vec::new() } else { remarks(&shown.report) };
+        TextTable::new(&[("Note", false)], lines.into_iter().map(|line| vec![line]))
+    });
+    when(memo(move || !notes.read().rows.is_empty()), move || {
+        folded("Notes, and why a contender has no result", live_table(notes, "Notes".into()))
+    })
+}

@@ -1,0 +1,53 @@
+//! An opened row: the evidence behind its verdict.
+
+use leptos::prelude::*;
+
+use super::parts::{block, chart, fact_lists, folded, live, memo, paragraph, when};
+use super::{Reading, comparison};
+use crate::chart::facts;
+use crate::chart::listing::RowId;
+use crate::chart::samples::{self, Series};
+use crate::report::Status;
+
+pub fn details(reading: Reading, id: RowId) -> AnyView {
+    let sides =
+        reading.watch(move |shown| shown.row(id).map(|row| Series::of_row(shown, row)).unwrap_or_default());
+    let lists = reading.watch(move |shown| shown.row(id).map(facts::of_row).unwrap_or_default());
+    let remarks = reading.watch(move |shown| shown.row(id).map(|row| shown.remarks(row)).unwrap_or_default());
+    // A run makes a case's comparisons once it has finished with the case.
+    let compared = reading.watch(move |shown| {
+        let row = shown.row(id).filter(|row| row.contender > 0)?;
+        let is_ready = !shown.running || row.result().comparison.is_some();
+        shown.report.comparison(id.case, row.contender).filter(|_| is_ready)
+    });
+    let first_call =
+        move |width| reading.shown.with(|shown| samples::first_call(shown, shown.row(id)?, width));
+
+    block(
+        "stack row-details",
+        vec![
+            live(move || {
+                block("stack remarks", remarks.get().into_iter().map(|it| paragraph("note", it)).collect())
+            }),
+            block(
+                "chart-grid small-charts",
+                vec![
+                    chart(move |width| samples::run_order(&sides.read(), width)),
+                    chart(move |width| samples::distribution(&sides.read(), width)),
+                    chart(first_call),
+                ],
+            ),
+            live(move || fact_lists(lists.get())),
+            when(memo(move || compared.read().is_some()), move || {
+                let fields = live(move || compared.read().as_ref().map(comparison::fields).into_any());
+                folded("ReplicatedComparison against the baseline", fields)
+            }),
+        ],
+    )
+}
+
+pub fn bug_report(reading: Reading, id: RowId) -> AnyView {
+    let is_wrong =
+        reading.watch(move |shown| shown.row(id).is_some_and(|row| row.result().status == Status::Wrong));
+    when(is_wrong, move || ().into_any())
+}

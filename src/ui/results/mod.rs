@@ -1,0 +1,80 @@
+//! Everything that shows a report. What to show is worked out in [`crate::chart`].
+
+mod answer;
+mod cases;
+mod comparison;
+mod details;
+mod parts;
+mod sections;
+mod side_by_side;
+mod table;
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+
+pub use comparison::ComparisonView;
+pub use parts::PlainTable;
+pub use side_by_side::SideBySide;
+
+use crate::chart::Shown;
+use crate::chart::listing::{Listing, RowId};
+use crate::report::Report;
+
+/// The report, and the reader's choices. They last through a run's updates.
+#[derive(Clone, Copy)]
+struct Reading {
+    as_run: Signal<Arc<Report>>,
+    shown: Memo<Shown>,
+    /// Its place in the suite as run.
+    baseline: RwSignal<usize>,
+    listing: RwSignal<Listing>,
+    page: RwSignal<usize>,
+    open: RwSignal<Vec<RowId>>,
+}
+
+impl Reading {
+    fn list(self, change: impl FnOnce(&mut Listing)) {
+        self.listing.update(change);
+        self.page.set(0);
+    }
+
+    /// Follows something about the report, and notifies only when that changes.
+    fn watch<T: PartialEq + Send + Sync + 'static>(
+        self,
+        part: impl Fn(&Shown) -> T + Send + Sync + 'static,
+    ) -> Memo<T> {
+        parts::memo(move || part(&self.shown.get()))
+    }
+}
+
+#[component]
+pub fn Results(#[prop(into)] report: Signal<Arc<Report>>, #[prop(into)] running: Signal<bool>) -> AnyView {
+    let baseline = RwSignal::new(0);
+    let reading = Reading {
+        as_run: report,
+        shown: Memo::new(move |_| Shown::new(report.get(), baseline.get(), running.get())),
+        baseline,
+        listing: RwSignal::default(),
+        page: RwSignal::new(0),
+        open: RwSignal::default(),
+    };
+    let run = parts::memo(move || report.read().started_at.clone());
+    let start_afresh = move |_: &String, _: Option<&String>, _: Option<()>| {
+        baseline.set(0);
+        reading.list(|listing| *listing = Listing::default());
+        reading.open.set(Vec::new());
+    };
+    Effect::watch(move || run.get(), start_afresh, false);
+
+    let views = vec![
+        answer::answer(reading),
+        sections::sweeps(reading),
+        sections::trade_offs(reading),
+        cases::cases(reading),
+        sections::totals(reading),
+        sections::stability(reading),
+        sections::environment(reading),
+    ];
+    view! { <div class="results stack">{views}</div> }.into_any()
+}

@@ -1,0 +1,184 @@
+//! Small views that the others share. Each is one type, which keeps the page's wasm small.
+
+use std::ops::Range;
+
+use leptos::prelude::*;
+
+use crate::chart::Chart;
+use crate::chart::facts::Facts;
+use crate::chart::listing::{page_range, rows_per_page};
+use crate::report::table::TextTable;
+use crate::ui::charts::ChartView;
+
+pub fn memo<T: PartialEq + Send + Sync + 'static>(
+    compute: impl Fn() -> T + Send + Sync + 'static,
+) -> Memo<T> {
+    let compute: Box<dyn Fn() -> T + Send + Sync> = Box::new(compute);
+    from_boxed(compute)
+}
+
+fn from_boxed<T: PartialEq + Send + Sync + 'static>(compute: Box<dyn Fn() -> T + Send + Sync>) -> Memo<T> {
+    Memo::new(move |_| compute())
+}
+
+/// Drawn again whenever a signal that it reads changes.
+pub fn live(draw: impl Fn() -> AnyView + Send + 'static) -> AnyView {
+    let draw: Box<dyn Fn() -> AnyView + Send> = Box::new(draw);
+    draw.into_any()
+}
+
+/// Built when the condition becomes true, and kept while it stays so.
+pub fn when(condition: Memo<bool>, draw: impl Fn() -> AnyView + Send + 'static) -> AnyView {
+    live(move || if condition.get() { untrack(&draw) } else { ().into_any() })
+}
+
+pub fn chart(draw: impl Fn(f64) -> Option<Chart> + Send + Sync + 'static) -> AnyView {
+    view! { <ChartView draw=Box::new(draw) /> }.into_any()
+}
+
+pub fn block(class: &'static str, views: Vec<AnyView>) -> AnyView {
+    view! { <div class=class>{views}</div> }.into_any()
+}
+
+pub fn section(title: &'static str, views: Vec<AnyView>) -> AnyView {
+    view! {
+        <section class="card stack" aria-label=title>
+            <h2>{title}</h2>
+            {views}
+        </section>
+    }
+    .into_any()
+}
+
+pub fn paragraph(class: &'static str, text: String) -> AnyView {
+    view! { <p class=class>{text}</p> }.into_any()
+}
+
+pub fn live_paragraph(class: &'static str, text: Memo<String>) -> AnyView {
+    live(move || paragraph(class, text.get()))
+}
+
+pub fn caption(text: &str) -> AnyView {
+    paragraph("muted small", text.into())
+}
+
+pub fn folded(summary: &'static str, body: AnyView) -> AnyView {
+    view! {
+        <details class="folded">
+            <summary>{summary}</summary>
+            {body}
+        </details>
+    }
+    .into_any()
+}
+
+/// A labelled list to choose from, by index.
+pub fn choice(
+    label: &'static str,
+    names: Memo<Vec<String>>,
+    chosen: Signal<usize>,
+    choose: Callback<usize>,
+) -> AnyView {
+    let option = move |(index, name): (usize, String)| {
+        view! {
+            <option value=index.to_string() prop:selected=index == chosen.get()>
+                {name}
+            </option>
+        }
+    };
+    view! {
+        <label class="control">
+            <span>{label}</span>
+            <select on:change=move |event| choose.run(event_target_value(&event).parse().unwrap_or(0))>
+                {move || names.get().into_iter().enumerate().map(option).collect_view()}
+            </select>
+        </label>
+    }
+    .into_any()
+}
+
+pub fn fact_list(entries: Vec<(String, String)>) -> AnyView {
+    let entry = |(label, value): (String, String)| {
+        view! {
+            <div>
+                <dt>{label}</dt>
+                <dd>{value}</dd>
+            </div>
+        }
+    };
+    view! { <dl class="fact-list">{entries.into_iter().map(entry).collect_view()}</dl> }.into_any()
+}
+
+pub fn fact_lists(lists: Vec<Facts>) -> AnyView {
+    let list =
+        |facts: Facts| block("", vec![paragraph("fact-title", facts.title.into()), fact_list(facts.entries)]);
+    block("fact-lists", lists.into_iter().map(list).collect())
+}
+
+/// The items on the current page, and the buttons that turn it, which show only if there are more.
+pub fn pager(
+    noun: &'static str,
+    items: Memo<usize>,
+    per_page: Memo<usize>,
+    page: RwSignal<usize>,
+) -> (Memo<Range<usize>>, AnyView) {
+    let range = memo(move || page_range(items.get(), per_page.get(), page.get()));
+    // Not `disabled`, which would take the focus away at the last page.
+    let button = move |label: &'static str, step: isize| {
+        let at_end = move || if step < 0 { range.get().start == 0 } else { range.get().end == items.get() };
+        let turn = move |_| page.set((range.get().start / per_page.get()).saturating_add_signed(step));
+        view! {
+            <button type="button" aria-disabled=move || at_end().to_string() on:click=turn>
+                {label}
+            </button>
+        }
+    };
+    let place = move || format!("{noun} {} to {} of {}", range.get().start + 1, range.get().end, items.get());
+    let view = view! {
+        <div class="pager" hidden=move || items.get() <= per_page.get()>
+            <span>{place}</span>
+            {vec![button("Previous", -1), button("Next", 1)]}
+        </div>
+    };
+    (range, view.into_any())
+}
+
+pub fn alignment(is_numeric: bool) -> &'static str {
+    if is_numeric { "number" } else { "" }
+}
+
+pub fn live_table(table: Memo<TextTable>, label: String) -> AnyView {
+    let count = memo(move || table.read().rows.len());
+    let (range, pager) = pager("Rows", count, memo(|| rows_per_page(1)), RwSignal::new(0));
+    let head = move || {
+        let header = |(name, right): &(String, bool)| view! { <th scope="col" class=alignment(*right)>{name.clone()}</th> };
+        table.read().headers.iter().map(header).collect_view()
+    };
+    let body = move || {
+        let (range, table) = (range.get(), table.read());
+        let row = |cells: &Vec<String>| {
+            let cell = |(text, (_, right)): (&String, &(String, bool))| {
+                view! { <td class=alignment(*right)>{text.clone()}</td> }
+            };
+            view! { <tr>{cells.iter().zip(&table.headers).map(cell).collect_view()}</tr> }
+        };
+        table.rows.iter().take(range.end).skip(range.start).map(row).collect_view()
+    };
+    let scroller = view! {
+        <div class="scroll" tabindex="0" role="group" aria-label=label.clone()>
+            <table aria-label=label.clone()>
+                <thead>
+                    <tr>{head}</tr>
+                </thead>
+                <tbody>{body}</tbody>
+            </table>
+        </div>
+    };
+    block("plain-table", vec![scroller.into_any(), pager])
+}
+
+/// A long table is paged, and a wide one scrolls.
+#[component]
+pub fn PlainTable(table: TextTable, #[prop(into)] label: String) -> AnyView {
+    live_table(memo(move || table.clone()), label)
+}

@@ -1,0 +1,39 @@
+//! Two runs beside each other.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+
+use super::PlainTable;
+use super::parts::{block, caption, fact_list, paragraph, section};
+use crate::chart::side_by_side::{Pairing, pair};
+use crate::report::Report;
+use crate::report::table::TextTable;
+
+#[component]
+pub fn SideBySide(
+    a: Arc<Report>,
+    #[prop(into)] a_name: String,
+    b: Arc<Report>,
+    #[prop(into)] b_name: String,
+) -> AnyView {
+    let Pairing { rows, differences, unmatched } = pair(&a, &b);
+    let run = |side: &str, name: String, report: &Report| {
+        (side.into(), format!("{name}, started {}", report.started_at))
+    };
+    let table_or = |table: TextTable, label: &str, otherwise: &str| match table.rows.is_empty() {
+        true => paragraph("", otherwise.into()),
+        false => view! { <PlainTable table label=label.to_string() /> }.into_any(),
+    };
+    let mut times = vec![
+        block("runs", vec![fact_list(vec![run("A", a_name, &a), run("B", b_name, &b)])]),
+        caption(
+            "Median time per call; below 1, B took less. The runs were not interleaved, so anything that \
+             changed between them is in these ratios, and there is no verdict.",
+        ),
+        table_or(rows, "Times of both runs", "The two runs have no case and contender in common."),
+    ];
+    times.extend(unmatched.into_iter().map(|sentence| paragraph("note", sentence)));
+    let conditions = table_or(differences, "What differed", "Nothing that the reports record differed.");
+    block("results stack", vec![section("Side by side", times), section("Environments", vec![conditions])])
+}

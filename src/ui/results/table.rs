@@ -1,0 +1,104 @@
+//! The main table. Each row follows its own text, so an update redraws only the rows that it changes.
+
+use leptos::prelude::*;
+
+use super::parts::{alignment, block, live_paragraph, memo, when};
+use super::{Reading, details};
+use crate::chart::listing::{RowId, RowText};
+use crate::report::table::Column;
+use crate::report::words::TimeUnit;
+
+type Layout = Memo<(Vec<Column>, TimeUnit)>;
+
+pub fn table(reading: Reading, rows: Memo<Vec<RowId>>) -> AnyView {
+    let layout: Layout = reading.watch(|shown| (shown.report.columns(), shown.report.time_unit()));
+    let headers = move || {
+        let (columns, unit) = layout.get();
+        columns.into_iter().map(|column| header(reading, column, unit)).collect_view()
+    };
+    view! {
+        <div class="scroll table-frame" tabindex="0" role="group" aria-label="Results table">
+            <table id="results-table" aria-label="Results">
+                <thead>
+                    <tr>{headers}</tr>
+                </thead>
+                <For each=move || rows.get() key=|id| *id children=move |id| row(reading, layout, rows, id) />
+            </table>
+        </div>
+    }
+    .into_any()
+}
+
+/// The style sheet places these four on a phone, and leaves the rest to the opened row.
+fn class(column: Column) -> String {
+    let part = match column {
+        Column::Case => "case",
+        Column::Contender => "contender",
+        Column::Median => "median",
+        Column::Verdict => "verdict",
+        _ => "extra",
+    };
+    format!("col-{part} {}", alignment(column.is_numeric()))
+}
+
+fn header(reading: Reading, column: Column, unit: TimeUnit) -> AnyView {
+    let order = move || {
+        let sort = reading.listing.read().sort.filter(|sort| sort.column == column)?;
+        Some(if sort.descending { "descending" } else { "ascending" })
+    };
+    view! {
+        <th scope="col" class=class(column) aria-sort=order>
+            <button type="button" on:click=move |_| reading.list(|listing| listing.cycle_sort(column))>
+                {column.header(unit)}
+            </button>
+        </th>
+    }
+    .into_any()
+}
+
+fn row(reading: Reading, layout: Layout, rows: Memo<Vec<RowId>>, id: RowId) -> AnyView {
+    let text = reading.watch(move |shown| {
+        let (columns, unit) = layout.get();
+        shown.row(id).map(|row| RowText::new(shown, row, &columns, unit)).unwrap_or_default()
+    });
+    let repeats_case =
+        memo(move || rows.read().windows(2).any(|pair| pair[1] == id && pair[0].case == id.case));
+    let is_open = memo(move || reading.open.read().contains(&id));
+    let toggle = move |_| {
+        reading.open.update(|open| match open.iter().position(|&other| other == id) {
+            Some(index) => drop(open.swap_remove(index)),
+            None => open.push(id),
+        });
+    };
+    let cell = |(column, text): (Column, String)| view! { <td class=class(column)>{text}</td> };
+    let below = move |class: &'static str, body: AnyView| {
+        let span = move || layout.read().0.len().to_string();
+        view! { <tr class=class><td colspan=span>{body}</td></tr> }.into_any()
+    };
+    let failure = memo(move || text.read().failure.clone());
+    let failure = when(memo(move || !failure.read().is_empty()), move || {
+        below(
+            "failure",
+            block("note danger", vec![live_paragraph("", failure), details::bug_report(reading, id)]),
+        )
+    });
+    let details = when(is_open, move || below("details", details::details(reading, id)));
+
+    view! {
+        <tbody data-kind=move || text.read().kind class:repeat=repeats_case>
+            // The button's click reaches the row, so both open it.
+            <tr class="result" on:click=toggle>
+                <th scope="row" class="col-case"><span>{move || text.read().case.clone()}</span></th>
+                <td class="col-contender">
+                    <button type="button" aria-expanded=move || is_open.get().to_string()>
+                        {move || text.read().contender.clone()}
+                    </button>
+                    <small>{move || text.read().casts.clone()}</small>
+                </td>
+                {move || text.get().cells.into_iter().map(cell).collect_view()}
+            </tr>
+            {vec![failure, details]}
+        </tbody>
+    }
+    .into_any()
+}
