@@ -1,1 +1,5 @@
-fn main() {}
+//! The ONNX Runtime worker.
+
+use tensormark::engines::onnxruntime::OnnxRuntime;
+
+tensormark::engine_worker!(OnnxRuntime);

@@ -13,6 +13,8 @@ pub mod support;
 pub mod burn;
 #[cfg(all(feature = "candle", target_arch = "wasm32"))]
 pub mod candle;
+#[cfg(any(feature = "onnxruntime", feature = "import"))]
+pub mod onnxruntime;
 
 /// A library, as a worker module drives it. An `Err` holds the library's own words.
 pub trait Adapter {

@@ -5,6 +5,7 @@
 
 mod burn;
 pub(super) mod candle;
+mod onnxruntime;
 
 use crate::suite::{Case, Contender, ConvGeometry, Engine, WeightFormat};
 
@@ -13,7 +14,7 @@ pub fn lack(contender: &Contender, case: &Case) -> Option<String> {
     match contender.engine {
         Engine::BurnNdarray | Engine::BurnFlex => burn::lack(contender, case),
         Engine::Candle => candle::lack(contender, case),
-        Engine::OnnxRuntime => None,
+        Engine::OnnxRuntime => onnxruntime::lack(contender, case),
     }
 }
 

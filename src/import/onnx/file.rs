@@ -1,6 +1,6 @@
 //! Reads an .onnx file, without its weights.
 
-use std::io::Cursor;
+use std::io::{self, Cursor};
 
 use rten_onnx::onnx::{GraphProto, ModelProto};
 use rten_onnx::protobuf::{
@@ -8,6 +8,9 @@ use rten_onnx::protobuf::{
 };
 
 use super::tensor::MOST_VALUES;
+
+/// The parser recurses into subgraphs without a limit of its own. A worker's stack has 1 MiB.
+const MOST_STACK_BYTES: usize = 256 << 10;
 
 pub struct Model {
     pub graph: GraphProto,
@@ -17,7 +20,11 @@ pub struct Model {
 
 pub fn read(bytes: &[u8]) -> Result<Model, String> {
     let refusal = |why: &str| format!("this is not an ONNX model, or it is cut short: {why}");
-    let reader = || Weightless { inner: ValueReader::from_buf(bytes), len: bytes.len() as u64 };
+    let reader = || Weightless {
+        inner: ValueReader::from_buf(bytes),
+        len: bytes.len() as u64,
+        stack_start: stack_place(),
+    };
     let model = Outline::decode(reader()).and_then(|_| ModelProto::decode(reader()));
     let model = model.map_err(|error| refusal(&error.kind().to_string()))?;
     let graph = model.graph.ok_or_else(|| refusal("it has no graph"))?;
@@ -50,6 +57,12 @@ impl DecodeMessage for Outline {
 struct Weightless<'a> {
     inner: ValueReader<Cursor<&'a [u8]>>,
     len: u64,
+    stack_start: usize,
+}
+
+fn stack_place() -> usize {
+    let local = 0_u8;
+    (&raw const local).addr()
 }
 
 impl Weightless<'_> {
@@ -71,6 +84,9 @@ impl ReadValue for Weightless<'_> {
     }
 
     fn read_varint(&mut self) -> Result<u64, ProtobufError> {
+        if stack_place().abs_diff(self.stack_start) > MOST_STACK_BYTES {
+            return Err(io::Error::other("its graphs are nested too deeply").into());
+        }
         self.inner.read_varint()
     }
 

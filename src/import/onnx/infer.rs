@@ -60,8 +60,8 @@ fn shapes(node: &Node) -> Outputs {
         apply(rule, &inputs.collect::<Result<Vec<_>, _>>()?)
     };
     let with = |rule: &dyn InferShapes, argument: &str| {
-        let argument = node.argument(argument, 1)?;
-        argument.as_ref().map(Tensor::known).transpose()?;
+        let integers = node.argument(argument, 1)?.map(|argument| argument.integers()).transpose()?;
+        let argument = integers.map(|integers| Tensor::list(integers.into_iter().map(|value| value as f64)));
         apply(rule, &[Some(node.input(0)?), argument.as_ref()])
     };
     let axis = |default| narrow(node.int("axis").unwrap_or(default));

@@ -1,0 +1,76 @@
+//! Runs each case in a session of its own.
+
+use js_sys::{Object, Reflect};
+use wasm_bindgen::{JsCast, JsValue};
+
+use super::bindings::{Runtime, Session, Tensor, VERSION, property, words};
+use super::graph::{OUTPUT, OneNode, one_node};
+use crate::engines::{Adapter, Kernel};
+use crate::stability::{Trajectory, Trial};
+use crate::suite::{DType, Engine};
+use crate::tensor::HostTensor;
+use crate::worker::protocol::{Loaded, Task};
+
+const NOTE: &str = "Each call includes copying the inputs into ONNX Runtime and the output back. \
+    Weights are constants, prepared before timing.";
+
+pub struct OnnxRuntime;
+
+pub struct SessionKernel {
+    session: Session,
+    feeds: Object,
+    output_dtype: DType,
+}
+
+impl Adapter for OnnxRuntime {
+    const ENGINE: Engine = Engine::OnnxRuntime;
+    type Kernel = SessionKernel;
+
+    /// [`Runtime::load`] refuses any other version.
+    fn crates() -> String {
+        format!("onnxruntime-web={VERSION}")
+    }
+
+    async fn load(Task { case, seed, .. }: &Task) -> Result<(SessionKernel, Loaded), String> {
+        let runtime = Runtime::load().await?;
+        let (OneNode { model, feeds: inputs }, feeds) = (one_node(case, *seed)?, Object::new());
+        for input in inputs {
+            let tensor = runtime.tensor(&input.values, &input.shape)?;
+            Reflect::set(&feeds, &input.name.into(), &tensor).map_err(words)?;
+        }
+        let session = runtime.session(model).await?;
+        let stored_bytes =
+            case.inputs.iter().map(|input| (input.stored_len() * size_of::<f32>()) as u64).sum();
+        let kernel = SessionKernel { session, feeds, output_dtype: case.output_dtype(DType::F32) };
+        Ok((kernel, Loaded { stored_bytes, notes: vec![NOTE.into()] }))
+    }
+
+    fn train(_: &Trial) -> Result<Trajectory, String> {
+        Err("onnxruntime has no optimizers".into())
+    }
+}
+
+impl Kernel for SessionKernel {
+    /// The outputs, by name.
+    type Output = JsValue;
+
+    async fn call(&self) -> Result<JsValue, String> {
+        self.session.run(&self.feeds).await.map_err(words)
+    }
+
+    fn casts(&self) -> Result<(), String> {
+        Err("onnxruntime has no precision bridge".into())
+    }
+
+    fn read(&self, outputs: JsValue) -> Result<HostTensor, String> {
+        let output: Tensor = property(&outputs, &[OUTPUT])?.unchecked_into();
+        Ok(HostTensor { shape: output.dims(), dtype: self.output_dtype, bytes: output.bytes() })
+    }
+}
+
+/// A session's memory is inside the runtime, where no garbage collector looks.
+impl Drop for SessionKernel {
+    fn drop(&mut self) {
+        drop(self.session.release());
+    }
+}

@@ -1,0 +1,10 @@
+//! Imports small generated graphs, and compares the suites with ones written by hand.
+
+#![cfg(not(target_arch = "wasm32"))]
+
+mod files;
+mod layers;
+mod minilm;
+mod model;
+mod patterns;
+mod shapes;

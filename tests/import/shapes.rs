@@ -1,0 +1,85 @@
+//! Symbolic dimensions, and shapes on their way through nodes that are no layers.
+
+use rten_onnx::onnx::DataType;
+use tensormark::engines::onnxruntime::writer::Attribute::{Graph, Int};
+use tensormark::engines::onnxruntime::writer::{floats, value};
+use tensormark::import::ImportOutcome::NeedsDims;
+
+use crate::model::{Model, assert_cases, failure, imported, ints, outcome};
+
+fn symbolic() -> Vec<u8> {
+    Model::of(&[0, 0, 4]).symbolic(0, Some("tokens")).symbolic(1, None).nodes("y = Relu x").bytes()
+}
+
+#[test]
+fn dimensions_are_asked_for_by_name() {
+    assert_eq!(outcome(symbolic(), &[]), NeedsDims(vec!["tokens".into(), "x_dim1".into()]));
+    assert_eq!(outcome(symbolic(), &[("tokens", 2)]), NeedsDims(vec!["x_dim1".into()]));
+    let suite = imported(symbolic(), &[("tokens", 2), ("x_dim1", 3)]).suite;
+    assert_cases(&suite, &["{op='relu', inputs=[[2,3,4]]}"]);
+}
+
+#[test]
+fn a_size_that_fits_no_dimension_is_refused() {
+    let unknown = failure(symbolic(), &[("token", 2)]);
+    assert_eq!(unknown, "the model's inputs have no dimension `token`; they have tokens, x_dim1");
+    assert!(failure(Model::of(&[2]).nodes("y = Relu x").bytes(), &[("batch", 1)]).contains("fixed"));
+    assert!(failure(symbolic(), &[("tokens", u64::MAX)]).contains("limit"));
+}
+
+#[test]
+fn a_computed_shape_is_followed() {
+    let model = Model::of(&[2, 6, 8]).list("zero", &[0]).list("two", &[2]).list("rest", &[-1]);
+    let model = model
+        .nodes("s = Shape x; front = Slice s zero two; width = Gather s two; half = Div width two")
+        .nodes("to = Concat front rest half; r = Reshape x to")
+        .node("y = Transpose r", &[("perm", ints(&[0, 2, 1, 3]))]);
+    assert_eq!(model.shape_of_y(), [2, 2, 6, 4]);
+}
+
+#[test]
+fn arguments_may_be_attributes_or_inputs() {
+    let x = || Model::of(&[2, 6]).list("one", &[1]).list("end", &[i64::MAX]).list("pads", &[0, 1, 2, 3]);
+    let (one, end) = (|| ints(&[1]), ints(&[i64::MAX]));
+    for (old, attributes, new, shape) in [
+        ("y = Unsqueeze x", vec![("axes", one())], "y = Unsqueeze x one", &[2, 1, 6][..]),
+        ("y = Slice x", vec![("starts", one()), ("ends", end)], "y = Slice x one end", &[1, 6]),
+        ("y = Pad x", vec![("pads", ints(&[0, 1, 2, 3]))], "y = Pad x pads", &[4, 10]),
+        ("a y = Split x", vec![("split", ints(&[1, 1]))], "a y = Split x", &[1, 6]),
+    ] {
+        assert_eq!(x().node(old, &attributes).shape_of_y(), shape);
+        assert_eq!(x().nodes(new).shape_of_y(), shape);
+    }
+}
+
+#[test]
+fn resizing_takes_fractional_scales_and_computed_sizes() {
+    let x = Model::of(&[1, 2, 5, 8]).constant(floats("scales", &[4], &[1.0, 1.0, 1.5, 0.5]));
+    assert_eq!(x.clone().nodes("y = Resize x _ scales").shape_of_y(), [1, 2, 7, 4]);
+    let sized = x.nodes("s = Shape x").node("f = Cast s", &[("to", Int(1))]).nodes("m = Mul f scales");
+    let sized = sized.node("sizes = Cast m", &[("to", Int(7))]).nodes("y = Resize x _ _ sizes");
+    assert_eq!(sized.shape_of_y(), [1, 2, 7, 4]);
+}
+
+#[test]
+fn an_unknown_shape_names_its_cause_unless_the_file_declares_it() {
+    let mut model = Model::of(&[2, 3]).nodes("odd = Mystery x; t = Tanh odd; y = Relu t");
+    assert!(model.reason_for_y().starts_with("shapes are unknown after the Mystery node `odd`"));
+    model.graph.value_info.push(value("odd", DataType::FLOAT, &[7]));
+    model.gives(&["{op='relu', inputs=[[7]]}"]);
+}
+
+#[test]
+fn another_domains_operator_is_not_the_standard_one() {
+    let mut model = Model::of(&[2]).nodes("y = Relu x");
+    model.graph.node[0].domain = Some("mine".into());
+    assert!(failure(model.bytes(), &[]).contains("1 × mine.Relu (a suite has no such operation): y"));
+}
+
+#[test]
+fn the_nodes_of_a_subgraph_are_listed() {
+    let branch = Graph(Model::opset(18).nodes("inner = Relu x").graph);
+    let model = Model::of(&[2]).node("y = If x", &[("then_branch", branch)]).nodes("z = Relu x");
+    let lines = model.imported().left_out_lines();
+    assert_eq!(lines, ["1 × Relu (inside a subgraph): inner", "1 × If (subgraphs are not followed): y"]);
+}
