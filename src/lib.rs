@@ -8,6 +8,7 @@
 
 pub mod engines;
 pub mod import;
+pub mod quantization;
 pub mod reference;
 pub mod stability;
 pub mod suite;

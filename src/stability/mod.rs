@@ -1,6 +1,17 @@
 //! Optimizer stability: the scenarios, an f64 run of each update rule, and the judgement.
 
+mod driver;
+#[cfg(feature = "host")]
+mod judge;
+mod rule;
+mod scenario;
+
 use serde::{Deserialize, Serialize};
+
+pub use driver::{Learner, drive};
+#[cfg(feature = "host")]
+pub use judge::judge;
+pub use rule::ExactLearner;
 
 use crate::suite::{Contender, OptimizerSpec, Scenario};
 
@@ -20,4 +31,6 @@ pub struct Trajectory {
     pub parameters: Vec<Vec<f64>>,
     /// Steps skipped for a non-finite gradient.
     pub nan_count: u64,
+    /// The first of those, counted from 1.
+    pub first_skipped_step: Option<usize>,
 }

@@ -25,5 +25,7 @@ pub const ITERATIONS: u64 = 1_000_000_000;
 pub const TIMEOUT_S: f64 = 86_400.0;
 pub const HANDICAP_PERCENT: f64 = 1_000.0;
 pub const STEPS: u64 = 10_000;
+/// Steps × scenarios × optimizers. Each is a point on three curves per contender.
+pub const CONTENDER_STEPS: u64 = 200_000;
 pub const OPTIMIZERS: usize = 32;
 pub const NAME_CHARS: usize = 500;

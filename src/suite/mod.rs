@@ -14,6 +14,7 @@ mod keyword;
 pub mod limits;
 mod number;
 mod op;
+mod optimizer;
 #[cfg(feature = "host")]
 mod parse;
 mod per_axis;
@@ -42,8 +43,9 @@ pub use parse::Format;
 pub use per_axis::{Padding, PerAxis};
 pub use plan::Plan;
 pub use problem::{Position, Problem, Problems};
-pub use quant::{ObserverType, QuantBackend, QuantConfig, QuantDType, QuantScheme, ReduceRange};
-pub use stability::{Device, OptimizerKind, OptimizerSpec, Scenario, StabilityTestConfig};
+pub use quant::{CodeRange, ObserverType, QuantBackend, QuantConfig, QuantDType, QuantScheme, ReduceRange};
+pub use optimizer::{Hyperparameters, OptimizerKind, OptimizerSpec};
+pub use stability::{Device, Scenario, StabilityTestConfig};
 pub use view::{Layout, View, ViewSpec};
 pub use weights::WeightFormat;
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::keyword::keywords;
 use super::problem::require;
-use super::{Problem, limits};
+use super::{OptimizerKind, OptimizerSpec, Problem, limits};
 
 keywords! {
     pub enum Device {
@@ -19,45 +19,6 @@ keywords! {
         NoisyGradients = "noisy_gradients",
         SparseGradients = "sparse_gradients",
     }
-}
-
-keywords! {
-    #[derive(Default)]
-    pub enum OptimizerKind {
-        #[default]
-        Sgd = "sgd",
-        Adam = "adam",
-        AdamW = "adamw",
-        RmsProp = "rmsprop",
-    }
-}
-
-/// An optimizer, with PyTorch's keys and defaults.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "host", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub struct OptimizerSpec {
-    pub kind: OptimizerKind,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub lr: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub momentum: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub dampening: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub nesterov: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub betas: Option<[f64; 2]>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub alpha: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub eps: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub weight_decay: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub amsgrad: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub centered: Option<bool>,
 }
 
 /// Runs optimizers through hard scenarios, on every contender.
@@ -101,6 +62,32 @@ impl StabilityTestConfig {
             "num_steps",
             "must be from 1 to the limit of {most} steps"
         );
-        Ok(self.clone())
+        for (field, value) in [("tolerance", self.tolerance), ("min_progress", self.min_progress)] {
+            require!(value >= 0.0 && value.is_finite(), field, "must be a finite number that is not negative");
+        }
+        require!(self.min_progress <= 1.0, "min_progress", "is a share of the first loss, so at most 1");
+        let magnitude = self.max_param_magnitude;
+        require!(magnitude > 0.0 && magnitude.is_finite(), "max_param_magnitude", "must be a finite number above 0");
+
+        let (count, most) = (self.optimizers.len(), limits::OPTIMIZERS);
+        require!(count <= most, "optimizers", "{count} optimizers are over the limit of {most}");
+        let resolve = |(index, spec): (usize, &OptimizerSpec)| {
+            spec.resolve().map_err(|problem| problem.within(format!("optimizers[{index}]")))
+        };
+        let optimizers = self.optimizers.iter().enumerate().map(resolve).collect::<Result<Vec<_>, _>>()?;
+        check_list("scenarios", &self.scenarios)?;
+        check_list("optimizers", &optimizers)?;
+
+        let (steps, most) = (self.num_steps * (self.scenarios.len() * count) as u64, limits::CONTENDER_STEPS);
+        require!(steps <= most, "num_steps", "steps × scenarios × optimizers is {steps}, over the limit of {most}");
+        Ok(Self { optimizers, ..self.clone() })
     }
+}
+
+fn check_list<T: PartialEq>(field: &str, items: &[T]) -> Result<(), Problem> {
+    require!(!items.is_empty(), field, "give at least one, or leave the key out");
+    for (index, item) in items.iter().enumerate() {
+        require!(!items[..index].contains(item), format!("{field}[{index}]"), "is listed twice");
+    }
+    Ok(())
 }
