@@ -7,6 +7,8 @@ use crate::worker::protocol::{Loaded, Task};
 
 pub mod bridge;
 pub mod eager;
+pub mod optimizer_support;
+pub mod quantize;
 pub mod support;
 
 #[cfg(all(feature = "burn", target_arch = "wasm32"))]

@@ -8,7 +8,7 @@ mod observer;
 
 pub use groups::Groups;
 
-use crate::suite::{DType, QuantConfig, QuantScheme};
+use crate::suite::{Case, DType, Layout, QuantConfig, QuantScheme};
 
 /// The Ternary Weight Networks rule: values within this share of the mean magnitude become 0.
 const TERNARY_THRESHOLD: f64 = 0.7;
@@ -78,4 +78,17 @@ pub fn scale_limits(dtype: DType) -> (f64, f64) {
         DType::F16 => half::f16::MIN_POSITIVE.into(),
     };
     (least, 1.0 / least)
+}
+
+/// The unrounded input of a case, row-major as the operation sees it.
+pub fn input_values(case: &Case, seed: u64) -> Vec<f64> {
+    let (input, stored) = (&case.inputs[0], case.stored_values(seed, 0, |value| value));
+    if input.view.is_empty() {
+        return stored;
+    }
+    let Layout { shape, strides, offset } = input.layout();
+    let positions = shape.iter().zip(strides).fold(vec![offset], |starts, (&size, stride)| {
+        starts.iter().flat_map(|start| (0..size).map(move |index| start + index * stride)).collect()
+    });
+    positions.into_iter().map(|position| stored[position]).collect()
 }

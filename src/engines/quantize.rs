@@ -1,0 +1,149 @@
+//! The timed call of a `quantize` case, written once over the operations that every engine has.
+
+use crate::quantization::{Groups, Parameters, input_values, scale_limits};
+use crate::suite::{Case, CodeRange, Contender, DType, QuantConfig, QuantDType, QuantScheme};
+use crate::worker::protocol::{Loaded, Task};
+
+/// An engine's float tensor. Each method is one call of the library.
+pub trait QuantOps: Sized {
+    /// The engine's integer tensor.
+    type Codes;
+    /// The integer types that it has, narrowest first. The last holds any code.
+    const CODE_TYPES: &[QuantDType];
+
+    fn constant(values: Vec<f64>, shape: &[usize], dtype: DType) -> Result<Self, String>;
+    fn apply(self, operator: Operator, operand: &Operand<Self>) -> Result<Self, String>;
+    /// To the nearest whole number. A half may go either way.
+    fn nearest(self) -> Result<Self, String>;
+    fn between(self, min: f64, max: f64) -> Result<Self, String>;
+    /// 1 where a value is at least 0, and 0 elsewhere.
+    fn non_negative(self) -> Result<Self, String>;
+    fn into_codes(self, dtype: QuantDType) -> Result<Self::Codes, String>;
+}
+
+#[derive(Clone, Copy)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+}
+
+pub enum Operand<T> {
+    Scalar(f64),
+    /// Of the input's rank, to broadcast over all axes but one.
+    PerChannel(T),
+}
+
+pub enum Quantized<T: QuantOps> {
+    Codes(T::Codes),
+    /// With `enable_fake_quant`: what the codes stand for.
+    Floats(T),
+}
+
+pub struct Quantizer<T> {
+    is_binary: bool,
+    codes: CodeRange,
+    step: Operand<T>,
+    /// None where it is always 0.
+    zero_point: Option<Operand<T>>,
+    ending: Ending<T>,
+}
+
+enum Ending<T> {
+    Store(QuantDType),
+    Dequantize { scale: Operand<T> },
+}
+
+impl<T: QuantOps> Quantizer<T> {
+    /// Observes the input. The bytes are those of the result, with each group's parameters.
+    pub fn load(task: &Task, config: &QuantConfig) -> Result<(Self, Loaded), String> {
+        let (shape, compute, codes) = (&task.case.output_shape, task.contender.compute, config.codes());
+        let groups = Groups::new(config, shape);
+        let exact = Parameters::observe(config, &groups, &input_values(&task.case, task.seed));
+        let held: Vec<_> = exact.iter().map(|parameters| parameters.held_in(compute)).collect();
+        let operand = |field: fn(&Parameters) -> f64| {
+            let Some(axis) = config.channel_axis() else { return Ok(Operand::Scalar(field(&held[0]))) };
+            let mut along_axis = vec![1; shape.len()];
+            along_axis[axis] = shape[axis];
+            let values = groups.of_channels().map(|group| field(&held[group])).collect();
+            T::constant(values, &along_axis, compute).map(Operand::PerChannel)
+        };
+        let zero_point = if config.scheme.is_affine() {
+            Some(operand(|group| group.zero_point)?)
+        } else {
+            Some(held[0].zero_point).filter(|&shared| shared != 0.0).map(Operand::Scalar)
+        };
+
+        let mut notes = Vec::from_iter(limited_scale_note(&exact, compute));
+        let (ending, element_bytes) = if config.enable_fake_quant {
+            notes.push("fake quantization ends in floats, so it saves no bytes".into());
+            (Ending::Dequantize { scale: operand(|group| group.scale)? }, task.contender.dtype.bytes())
+        } else {
+            let holder = T::CODE_TYPES.iter().find(|dtype| dtype.range().holds(codes));
+            let holder = *holder.ok_or_else(|| format!("no integer type holds the codes {codes}"))?;
+            notes.extend(loose_fit_note(config, holder));
+            (Ending::Store(holder), holder.bytes())
+        };
+        let parameters = groups.count() as u64 * if config.scheme.is_affine() { 2 } else { 1 };
+        let stored_bytes =
+            task.case.output_len() as u64 * element_bytes as u64 + parameters * compute.bytes() as u64;
+
+        let (is_binary, step) = (config.scheme == QuantScheme::Binary, operand(|group| group.step)?);
+        Ok((Self { is_binary, codes, step, zero_point, ending }, Loaded { stored_bytes, notes }))
+    }
+
+    /// `x` is in the contender's `compute` dtype.
+    pub fn call(&self, x: T) -> Result<Quantized<T>, String> {
+        let codes = if self.is_binary {
+            let doubled = x.non_negative()?.apply(Operator::Multiply, &Operand::Scalar(2.0))?;
+            doubled.apply(Operator::Subtract, &Operand::Scalar(1.0))?
+        } else {
+            let steps = x.apply(Operator::Divide, &self.step)?.nearest()?;
+            self.shift(steps, Operator::Add)?.between(self.codes.min as f64, self.codes.max as f64)?
+        };
+        match &self.ending {
+            Ending::Store(dtype) => codes.into_codes(*dtype).map(Quantized::Codes),
+            Ending::Dequantize { scale } => {
+                self.shift(codes, Operator::Subtract)?.apply(Operator::Multiply, scale).map(Quantized::Floats)
+            }
+        }
+    }
+
+    fn shift(&self, x: T, operator: Operator) -> Result<T, String> {
+        match &self.zero_point {
+            Some(zero_point) => x.apply(operator, zero_point),
+            None => Ok(x),
+        }
+    }
+}
+
+fn limited_scale_note(exact: &[Parameters], compute: DType) -> Option<String> {
+    let (least, most) = scale_limits(compute);
+    let beyond = exact.iter().find(|group| !(least..=most).contains(&group.scale))?;
+    let (wanted, held) = (beyond.scale, beyond.held_in(compute).scale);
+    Some(format!("a scale of {wanted:.2e} is beyond {compute}, so {held:.2e} is used"))
+}
+
+fn loose_fit_note(config: &QuantConfig, holder: QuantDType) -> Option<String> {
+    let steps = if config.scheme == QuantScheme::Binary { 1 } else { config.codes().steps() };
+    let (needed, held) = (steps.ilog2() as usize + 1, 8 * holder.bytes());
+    (needed < held).then(|| {
+        format!("each {needed}-bit code takes {held} bits: {holder} is the engine's narrowest type that holds it")
+    })
+}
+
+/// Why this contender cannot make these codes, if it cannot.
+pub fn lack(contender: &Contender, case: &Case, config: &QuantConfig) -> Option<String> {
+    let (compute, codes, input) = (contender.compute, config.codes(), &case.inputs[0]);
+    let whole_numbers = 2.0 / compute.epsilon();
+    if codes.steps().max(codes.max).max(-codes.min) as f64 > whole_numbers {
+        return Some(format!(
+            "{compute} holds whole numbers only up to {whole_numbers}, too few for the {} codes {codes}; \
+             set `compute` to a wider dtype",
+            config.dtype
+        ));
+    }
+    let has_nan = input.values.iter().any(|value| (value.0 * input.scale).is_nan());
+    has_nan.then(|| "the input holds a NaN, which has no code".into())
+}

@@ -1,0 +1,78 @@
+//! The stability trials of a plan: each scenario, with each optimizer, on each contender.
+
+use super::{Crew, Lab, Worker};
+use crate::engines::optimizer_support::lack;
+use crate::report::{Curves, StabilityResult, Status};
+use crate::stability::{Trial, judge};
+use crate::suite::{Plan, StabilityTestConfig};
+
+/// One row per trial, before any has run.
+pub(super) fn pending(plan: &Plan) -> Vec<StabilityResult> {
+    let row = |entry: Entry| match entry.lack() {
+        Some(reason) => entry.unfinished(Status::Unsupported, reason),
+        None => entry.unfinished(Status::Cancelled, "the run ended before this trial".into()),
+    };
+    entries(plan).map(row).collect()
+}
+
+/// Reports each supported trial as it ends, with its place in [`pending`].
+pub(super) async fn run<L: Lab>(
+    plan: &Plan,
+    crew: &mut Crew<'_, L>,
+    mut on_result: impl FnMut(usize, StabilityResult),
+) {
+    let limit_s = plan.suite.benchmark.benchmark_timeout_s;
+    for (index, entry) in entries(plan).enumerate().filter(|(_, entry)| entry.lack().is_none()) {
+        let member = &mut crew.members[entry.member];
+        let result = match member.ask(async |worker| worker.train(entry.trial.clone(), limit_s).await).await {
+            Ok(trajectory) => judge(entry.config, &entry.trial, entry.label, &trajectory),
+            Err(fault) => entry.unfinished(fault.status(), fault.to_string()),
+        };
+        on_result(index, result);
+    }
+}
+
+struct Entry<'a> {
+    config: &'a StabilityTestConfig,
+    trial: Trial,
+    label: String,
+    member: usize,
+}
+
+fn entries(plan: &Plan) -> impl Iterator<Item = Entry<'_>> {
+    let mut entries = Vec::new();
+    if let Some(config) = &plan.suite.stability {
+        let (seed, num_steps) = (plan.suite.seed, config.num_steps);
+        for &scenario in &config.scenarios {
+            for optimizer in &config.optimizers {
+                let label = optimizer.label_among(&config.optimizers);
+                entries.extend(plan.contenders.iter().cloned().enumerate().map(|(member, contender)| {
+                    let trial = Trial { scenario, optimizer: optimizer.clone(), contender, seed, num_steps };
+                    Entry { config, trial, label: label.clone(), member }
+                }));
+            }
+        }
+    }
+    entries.into_iter()
+}
+
+impl Entry<'_> {
+    fn lack(&self) -> Option<String> {
+        lack(&self.trial.contender, &self.trial.optimizer)
+    }
+
+    fn unfinished(self, status: Status, message: String) -> StabilityResult {
+        StabilityResult {
+            scenario: self.trial.scenario,
+            optimizer: self.label,
+            contender: self.trial.contender.name,
+            status,
+            passed: false,
+            final_loss: None,
+            max_param_magnitude: None,
+            nan_count: 0,
+            error_message: Some(message),
+            curves: Curves::default(),
+        }
+    }
+}
