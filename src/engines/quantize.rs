@@ -1,24 +1,27 @@
 //! The timed call of a `quantize` case, written once over the operations that every engine has.
 
+use super::eager::{EngineTensor, Operation, Values};
 use crate::quantization::{Groups, Parameters, input_values, scale_limits};
 use crate::suite::{Case, CodeRange, Contender, DType, QuantConfig, QuantDType, QuantScheme};
 use crate::worker::protocol::{Loaded, Task};
 
-/// An engine's float tensor. Each method is one call of the library.
-pub trait QuantOps: Sized {
-    /// The engine's integer tensor.
-    type Codes;
-    /// The integer types that it has, narrowest first. The last holds any code.
-    const CODE_TYPES: &[QuantDType];
+/// Each method is one call of the library.
+pub trait QuantOps: EngineTensor + 'static {
+    /// The library's integer types that are narrower than I32, narrowest first.
+    const NARROW_TYPES: &[QuantDType];
 
-    fn constant(values: Vec<f64>, shape: &[usize], dtype: DType) -> Result<Self, String>;
-    fn apply(self, operator: Operator, operand: &Operand<Self>) -> Result<Self, String>;
+    fn apply(self, operator: Operator, operand: &Operand<Self>) -> Result<Self, Self::Error>;
+
     /// To the nearest whole number. A half may go either way.
-    fn nearest(self) -> Result<Self, String>;
-    fn between(self, min: f64, max: f64) -> Result<Self, String>;
+    fn nearest(self) -> Result<Self, Self::Error>;
+
+    fn between(self, min: f64, max: f64) -> Result<Self, Self::Error>;
+
     /// 1 where a value is at least 0, and 0 elsewhere.
-    fn non_negative(self) -> Result<Self, String>;
-    fn into_codes(self, dtype: QuantDType) -> Result<Self::Codes, String>;
+    fn non_negative(self) -> Result<Self, Self::Error>;
+
+    /// To an integer type. The result is only ever read.
+    fn into_codes(self, dtype: QuantDType) -> Result<Self, Self::Error>;
 }
 
 #[derive(Clone, Copy)]
@@ -35,13 +38,7 @@ pub enum Operand<T> {
     PerChannel(T),
 }
 
-pub enum Quantized<T: QuantOps> {
-    Codes(T::Codes),
-    /// With `enable_fake_quant`: what the codes stand for.
-    Floats(T),
-}
-
-pub struct Quantizer<T> {
+struct Quantizer<T> {
     is_binary: bool,
     codes: CodeRange,
     step: Operand<T>,
@@ -55,46 +52,52 @@ enum Ending<T> {
     Dequantize { scale: Operand<T> },
 }
 
+/// Observes the input, and sets the stored bytes to those of the result with its parameters.
+///
+/// `tensor` makes one of the library's tensors from values and a shape.
+pub fn operation<T: QuantOps>(
+    task: &Task,
+    config: &QuantConfig,
+    loaded: &mut Loaded,
+    tensor: impl Fn(Values, &[usize]) -> Result<T, T::Error>,
+) -> Result<Operation<T>, T::Error> {
+    let (shape, compute, codes) = (&task.case.output_shape, task.contender.compute, config.codes());
+    let groups = Groups::new(config, shape);
+    let exact = Parameters::observe(config, &groups, &input_values(&task.case, task.seed));
+    let held: Vec<_> = exact.iter().map(|parameters| parameters.held_in(compute)).collect();
+    loaded.notes.extend(limited_scale_note(&exact, compute));
+
+    let operand = |field: fn(&Parameters) -> f64| {
+        let Some(axis) = config.channel_axis() else { return Ok(Operand::Scalar(field(&held[0]))) };
+        let mut along_axis = vec![1; shape.len()];
+        along_axis[axis] = shape[axis];
+        let values = groups.of_channels().map(|group| field(&held[group])).collect();
+        tensor(Values::F64(values), &along_axis)?.cast(compute).map(Operand::PerChannel)
+    };
+    let zero_point = if config.scheme.is_affine() {
+        Some(operand(|group| group.zero_point)?)
+    } else {
+        Some(held[0].zero_point).filter(|&shared| shared != 0.0).map(Operand::Scalar)
+    };
+    let (ending, element_bytes) = if config.enable_fake_quant {
+        loaded.notes.push("fake quantization ends in floats, so it saves no bytes".into());
+        (Ending::Dequantize { scale: operand(|group| group.scale)? }, task.contender.dtype.bytes())
+    } else {
+        let narrow = T::NARROW_TYPES.iter().copied().find(|dtype| dtype.range().holds(codes));
+        let holder = narrow.unwrap_or(QuantDType::I32);
+        loaded.notes.extend(loose_fit_note(config, holder));
+        (Ending::Store(holder), holder.bytes())
+    };
+    let parameters = groups.count() as u64 * if config.scheme.is_affine() { 2 } else { 1 };
+    loaded.stored_bytes = task.case.output_len() as u64 * element_bytes as u64 + parameters * compute.bytes() as u64;
+
+    let (is_binary, step) = (config.scheme == QuantScheme::Binary, operand(|group| group.step)?);
+    let quantizer = Quantizer { is_binary, codes, step, zero_point, ending };
+    Ok(Box::new(move |inputs| quantizer.call(inputs.get(0)?)))
+}
+
 impl<T: QuantOps> Quantizer<T> {
-    /// Observes the input. The bytes are those of the result, with each group's parameters.
-    pub fn load(task: &Task, config: &QuantConfig) -> Result<(Self, Loaded), String> {
-        let (shape, compute, codes) = (&task.case.output_shape, task.contender.compute, config.codes());
-        let groups = Groups::new(config, shape);
-        let exact = Parameters::observe(config, &groups, &input_values(&task.case, task.seed));
-        let held: Vec<_> = exact.iter().map(|parameters| parameters.held_in(compute)).collect();
-        let operand = |field: fn(&Parameters) -> f64| {
-            let Some(axis) = config.channel_axis() else { return Ok(Operand::Scalar(field(&held[0]))) };
-            let mut along_axis = vec![1; shape.len()];
-            along_axis[axis] = shape[axis];
-            let values = groups.of_channels().map(|group| field(&held[group])).collect();
-            T::constant(values, &along_axis, compute).map(Operand::PerChannel)
-        };
-        let zero_point = if config.scheme.is_affine() {
-            Some(operand(|group| group.zero_point)?)
-        } else {
-            Some(held[0].zero_point).filter(|&shared| shared != 0.0).map(Operand::Scalar)
-        };
-
-        let mut notes = Vec::from_iter(limited_scale_note(&exact, compute));
-        let (ending, element_bytes) = if config.enable_fake_quant {
-            notes.push("fake quantization ends in floats, so it saves no bytes".into());
-            (Ending::Dequantize { scale: operand(|group| group.scale)? }, task.contender.dtype.bytes())
-        } else {
-            let holder = T::CODE_TYPES.iter().find(|dtype| dtype.range().holds(codes));
-            let holder = *holder.ok_or_else(|| format!("no integer type holds the codes {codes}"))?;
-            notes.extend(loose_fit_note(config, holder));
-            (Ending::Store(holder), holder.bytes())
-        };
-        let parameters = groups.count() as u64 * if config.scheme.is_affine() { 2 } else { 1 };
-        let stored_bytes =
-            task.case.output_len() as u64 * element_bytes as u64 + parameters * compute.bytes() as u64;
-
-        let (is_binary, step) = (config.scheme == QuantScheme::Binary, operand(|group| group.step)?);
-        Ok((Self { is_binary, codes, step, zero_point, ending }, Loaded { stored_bytes, notes }))
-    }
-
-    /// `x` is in the contender's `compute` dtype.
-    pub fn call(&self, x: T) -> Result<Quantized<T>, String> {
+    fn call(&self, x: T) -> Result<T, T::Error> {
         let codes = if self.is_binary {
             let doubled = x.non_negative()?.apply(Operator::Multiply, &Operand::Scalar(2.0))?;
             doubled.apply(Operator::Subtract, &Operand::Scalar(1.0))?
@@ -103,14 +106,12 @@ impl<T: QuantOps> Quantizer<T> {
             self.shift(steps, Operator::Add)?.between(self.codes.min as f64, self.codes.max as f64)?
         };
         match &self.ending {
-            Ending::Store(dtype) => codes.into_codes(*dtype).map(Quantized::Codes),
-            Ending::Dequantize { scale } => {
-                self.shift(codes, Operator::Subtract)?.apply(Operator::Multiply, scale).map(Quantized::Floats)
-            }
+            Ending::Store(dtype) => codes.into_codes(*dtype),
+            Ending::Dequantize { scale } => self.shift(codes, Operator::Subtract)?.apply(Operator::Multiply, scale),
         }
     }
 
-    fn shift(&self, x: T, operator: Operator) -> Result<T, String> {
+    fn shift(&self, x: T, operator: Operator) -> Result<T, T::Error> {
         match &self.zero_point {
             Some(zero_point) => x.apply(operator, zero_point),
             None => Ok(x),

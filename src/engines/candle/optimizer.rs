@@ -1,0 +1,61 @@
+//! candle-nn's optimizers, with every hyperparameter given.
+
+use candle_core::backprop::GradStore;
+use candle_core::{Device, Tensor, Var};
+use candle_nn::{AdamW, Optimizer, ParamsAdamW, SGD};
+
+use crate::engines::eager::{EngineTensor, words};
+use crate::engines::optimizer_support::lack;
+use crate::stability::{Learner, Trajectory, Trial, drive};
+use crate::suite::{Contender, Hyperparameters, OptimizerKind};
+
+pub(super) fn train(trial: &Trial) -> Result<Trajectory, String> {
+    if let Some(reason) = lack(&trial.contender, &trial.optimizer) {
+        return Err(reason);
+    }
+    let Hyperparameters { lr, betas: [beta1, beta2], eps, weight_decay, .. } = trial.optimizer.hyperparameters();
+    match trial.optimizer.kind {
+        OptimizerKind::Sgd => run::<SGD>(lr, trial),
+        // Adam is AdamW without decay.
+        _ => run::<AdamW>(ParamsAdamW { lr, beta1, beta2, eps, weight_decay }, trial),
+    }
+}
+
+fn run<O: Optimizer>(config: O::Config, trial: &Trial) -> Result<Trajectory, String> {
+    drive(trial, |first| Training::<O>::new(config, first, &trial.contender).map_err(words))
+}
+
+struct Training<'a, O> {
+    optimizer: O,
+    /// In the compute dtype, holding only values of the stored one.
+    parameters: Var,
+    contender: &'a Contender,
+}
+
+impl<'a, O: Optimizer> Training<'a, O> {
+    fn new(config: O::Config, first: &[f64], contender: &'a Contender) -> candle_core::Result<Self> {
+        let parameters = Var::from_tensor(&Tensor::new(first, &Device::Cpu)?.cast(contender.compute)?)?;
+        Ok(Self { optimizer: O::from_slice(&[&parameters], config)?, parameters, contender })
+    }
+
+    fn update(&mut self, gradient: &[f64]) -> candle_core::Result<()> {
+        let &Contender { dtype, compute, .. } = self.contender;
+        let mut gradients = GradStore::default();
+        gradients.insert(&self.parameters, Tensor::new(gradient, &Device::Cpu)?.cast(compute)?);
+        self.optimizer.step(&gradients)?;
+        if self.contender.is_bridged() {
+            self.parameters.set(&self.parameters.as_detached_tensor().cast(dtype)?.cast(compute)?)?;
+        }
+        Ok(())
+    }
+}
+
+impl<O: Optimizer> Learner for Training<'_, O> {
+    fn parameters(&self) -> Result<Vec<f64>, String> {
+        Ok(self.parameters.as_detached_tensor().into_host().map_err(words)?.values().collect())
+    }
+
+    fn step(&mut self, gradient: &[f64]) -> Result<(), String> {
+        self.update(gradient).map_err(words)
+    }
+}
