@@ -26,6 +26,8 @@ pub fn all() -> &'static [Preset] {
         "smollm2-decode",
         "deepbench",
         "matmul-sweep",
+        "quantization",
+        "stability",
         "known-faults-f32",
         "known-faults-f16",
     ]

@@ -7,7 +7,7 @@ use half::{bf16, f16};
 
 use super::Kernel;
 use super::bridge::PrecisionBridge;
-use crate::suite::{DType, Op};
+use crate::suite::{DType, Op, QuantConfig};
 use crate::tensor::HostTensor;
 use crate::worker::protocol::Task;
 
@@ -92,8 +92,10 @@ impl<T: EngineTensor> EagerKernel<T> {
             let stand_in = bridge.into_target(tensor(Values::F32(values), &[case.output_len()])?)?;
             Ok(CastBack { bridge, stand_in })
         };
-        // A `cast` names the dtype of its output, so that is left as it is.
-        let cast_back = bridge.filter(|_| !matches!(case.op, Op::Cast { .. })).map(cast_back).transpose()?;
+        // A `cast` names the dtype of its output, and codes are integers, so both are left as they are.
+        let keeps_dtype =
+            matches!(case.op, Op::Cast { .. } | Op::Quantize(QuantConfig { enable_fake_quant: false, .. }));
+        let cast_back = bridge.filter(|_| !keeps_dtype).map(cast_back).transpose()?;
         Ok(Self { inputs: Inputs { tensors, bridge }, operation, cast_back, kept_axis: None })
     }
 

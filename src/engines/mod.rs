@@ -7,7 +7,6 @@ use crate::worker::protocol::{Loaded, Task};
 
 pub mod bridge;
 pub mod eager;
-pub mod optimizer_support;
 pub mod quantize;
 pub mod support;
 

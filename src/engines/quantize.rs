@@ -2,7 +2,7 @@
 
 use super::eager::{EngineTensor, Operation, Values};
 use crate::quantization::{Groups, Parameters, input_values, scale_limits};
-use crate::suite::{Case, CodeRange, Contender, DType, QuantConfig, QuantDType, QuantScheme};
+use crate::suite::{Case, CodeRange, Contender, DType, Op, QuantConfig, QuantDType, QuantScheme};
 use crate::worker::protocol::{Loaded, Task};
 
 /// Each method is one call of the library.
@@ -89,7 +89,8 @@ pub fn operation<T: QuantOps>(
         (Ending::Store(holder), holder.bytes())
     };
     let parameters = groups.count() as u64 * if config.scheme.is_affine() { 2 } else { 1 };
-    loaded.stored_bytes = task.case.output_len() as u64 * element_bytes as u64 + parameters * compute.bytes() as u64;
+    loaded.stored_bytes =
+        task.case.output_len() as u64 * element_bytes as u64 + parameters * compute.bytes() as u64;
 
     let (is_binary, step) = (config.scheme == QuantScheme::Binary, operand(|group| group.step)?);
     let quantizer = Quantizer { is_binary, codes, step, zero_point, ending };
@@ -107,7 +108,9 @@ impl<T: QuantOps> Quantizer<T> {
         };
         match &self.ending {
             Ending::Store(dtype) => codes.into_codes(*dtype),
-            Ending::Dequantize { scale } => self.shift(codes, Operator::Subtract)?.apply(Operator::Multiply, scale),
+            Ending::Dequantize { scale } => {
+                self.shift(codes, Operator::Subtract)?.apply(Operator::Multiply, scale)
+            }
         }
     }
 
@@ -130,12 +133,15 @@ fn loose_fit_note(config: &QuantConfig, holder: QuantDType) -> Option<String> {
     let steps = if config.scheme == QuantScheme::Binary { 1 } else { config.codes().steps() };
     let (needed, held) = (steps.ilog2() as usize + 1, 8 * holder.bytes());
     (needed < held).then(|| {
-        format!("each {needed}-bit code takes {held} bits: {holder} is the engine's narrowest type that holds it")
+        format!(
+            "each {needed}-bit code takes {held} bits: {holder} is the engine's narrowest type that holds it"
+        )
     })
 }
 
 /// Why this contender cannot make these codes, if it cannot.
-pub fn lack(contender: &Contender, case: &Case, config: &QuantConfig) -> Option<String> {
+pub(super) fn lack(contender: &Contender, case: &Case) -> Option<String> {
+    let Op::Quantize(config) = &case.op else { return None };
     let (compute, codes, input) = (contender.compute, config.codes(), &case.inputs[0]);
     let whole_numbers = 2.0 / compute.epsilon();
     if codes.steps().max(codes.max).max(-codes.min) as f64 > whole_numbers {

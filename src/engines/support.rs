@@ -6,16 +6,18 @@
 mod burn;
 pub(super) mod candle;
 mod onnxruntime;
+pub mod optimizer;
 
 use crate::suite::{Case, Contender, ConvGeometry, Engine, WeightFormat};
 
 /// Why this contender cannot run this case, if it cannot.
 pub fn lack(contender: &Contender, case: &Case) -> Option<String> {
-    match contender.engine {
+    let of_engine = match contender.engine {
         Engine::BurnNdarray | Engine::BurnFlex => burn::lack(contender, case),
         Engine::Candle => candle::lack(contender, case),
         Engine::OnnxRuntime => onnxruntime::lack(contender, case),
-    }
+    };
+    of_engine.or_else(|| super::quantize::lack(contender, case))
 }
 
 fn pads_unevenly(geometry: &ConvGeometry) -> bool {

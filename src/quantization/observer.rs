@@ -15,7 +15,9 @@ pub fn range(config: &QuantConfig, values: &mut [f64]) -> (f64, f64) {
     }
     match config.observer_type {
         ObserverType::Histogram => histogram_range(values),
-        ObserverType::Percentile => (quantile(values, PERCENTILE_TAIL), quantile(values, 1.0 - PERCENTILE_TAIL)),
+        ObserverType::Percentile => {
+            (quantile(values, PERCENTILE_TAIL), quantile(values, 1.0 - PERCENTILE_TAIL))
+        }
         _ => (tracked(config, values, lowest), tracked(config, values, highest)),
     }
 }

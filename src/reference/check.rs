@@ -10,7 +10,7 @@ use super::sample::Sample;
 use super::summary::tensor_stats;
 use super::tolerance::{Expected, Precision};
 use super::{Answer, Checked, Finding, Question};
-use crate::suite::{Case, DType, Number, WeightFormat, limits, shape_label};
+use crate::suite::{Case, DType, Number, Op, WeightFormat, limits, shape_label};
 
 /// The positions of the answers that share their inputs, and within those, their tolerances.
 type Groups = BTreeMap<Rounding, BTreeMap<(DType, Option<WeightFormat>), Vec<usize>>>;
@@ -18,6 +18,9 @@ type Groups = BTreeMap<Rounding, BTreeMap<(DType, Option<WeightFormat>), Vec<usi
 /// Judges each answer against the f64 result of the inputs as its contender rounds them.
 pub fn check(question: &Question) -> Checked {
     let Question { case, answers, .. } = question;
+    if let Op::Quantize(config) = &case.op {
+        return super::quantize::check(question, config);
+    }
     let mut findings: Vec<_> = answers.iter().map(|answer| first_look(question, answer)).collect();
     let shaped: Vec<_> = (0..answers.len()).filter(|&at| findings[at].fault.is_none()).collect();
     let mut groups = Groups::new();
@@ -50,7 +53,7 @@ pub fn check(question: &Question) -> Checked {
 }
 
 /// All that needs no reference.
-fn first_look(question: &Question, answer: &Answer) -> Finding {
+pub(super) fn first_look(question: &Question, answer: &Answer) -> Finding {
     let rounding = Rounding::of(&answer.contender);
     let overflow = question.case.inputs.iter().find_map(|input| rounding.overflow(input));
     let note = |dtype| format!("the inputs do not fit {dtype}, so the engine is given infinities");

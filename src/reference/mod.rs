@@ -6,6 +6,7 @@ mod finding;
 mod formula;
 mod judge;
 mod operand;
+mod quantize;
 mod sample;
 mod summary;
 mod tolerance;

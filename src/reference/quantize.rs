@@ -1,13 +1,13 @@
 //! Checks a `quantize` case against the definition of its scheme, at every element.
 
 use super::accuracy::accuracy;
-use super::summary::tensor_stats;
+use super::check::first_look;
+use super::formula::unravel;
 use super::{Answer, Checked, Finding, Question, WorstElement};
 use crate::quantization::{Groups, Parameters, input_values};
-use crate::suite::{CodeRange, Contender, Layout, Number, Op, QuantConfig, QuantScheme, shape_label};
+use crate::suite::{CodeRange, Contender, Number, QuantConfig, QuantScheme};
 
-pub(super) fn check(question: &Question) -> Checked {
-    let Op::Quantize(config) = &question.case.op else { unreachable!("only quantize cases come here") };
+pub(super) fn check(question: &Question, config: &QuantConfig) -> Checked {
     let inputs = input_values(&question.case, question.seed);
     let groups = Groups::new(config, &question.case.output_shape);
     let parameters = Parameters::observe(config, &groups, &inputs);
@@ -34,7 +34,8 @@ impl Reference<'_> {
             QuantScheme::Binary => sign,
             QuantScheme::Ternary if x.abs() > group.step / 2.0 => sign,
             QuantScheme::Ternary => 0.0,
-            _ => ((x / group.scale).round() + group.zero_point).clamp(self.codes.min as f64, self.codes.max as f64),
+            _ => ((x / group.scale).round() + group.zero_point)
+                .clamp(self.codes.min as f64, self.codes.max as f64),
         }
     }
 
@@ -66,21 +67,17 @@ impl Reference<'_> {
 
     fn finding(&self, answer: &Answer) -> Finding {
         let (Answer { contender, output }, shape) = (answer, &self.question.case.output_shape);
-        let mut finding = Finding {
-            tensor_stats: tensor_stats(output),
-            output: self.question.keep_outputs.then(|| output.values().map(Number).collect()),
-            ..Finding::default()
-        };
-        if output.shape != *shape || output.len() != self.inputs.len() {
-            let (actual, expected) = (shape_label(&output.shape), shape_label(shape));
-            finding.fault = Some(format!("the output has shape {actual}, but should have {expected}"));
+        let mut finding = first_look(self.question, answer);
+        if finding.fault.is_some() {
             return finding;
         }
 
         let held: Vec<_> = self.parameters.iter().map(|group| group.held_in(contender.compute)).collect();
         let elements = || {
             let pairs = self.inputs.iter().zip(output.values()).enumerate();
-            pairs.map(|(position, (&x, actual))| (position, x, actual, &held[self.groups.of_element(position)]))
+            pairs.map(|(position, (&x, actual))| {
+                (position, x, actual, &held[self.groups.of_element(position)])
+            })
         };
         let (mut wrong, mut largest_miss) = (0_u64, 0.0);
         for (position, x, actual, group) in elements() {
@@ -89,9 +86,10 @@ impl Reference<'_> {
             wrong += u64::from(miss > 0.0);
             if miss > largest_miss {
                 largest_miss = miss;
-                let strides = Layout::contiguous(shape).strides;
+                let mut index = shape.clone();
+                unravel(position, shape, &mut index);
                 finding.worst_element = Some(WorstElement {
-                    index: strides.iter().zip(shape).map(|(stride, size)| position / stride % size).collect(),
+                    index,
                     expected: expected.into(),
                     actual: actual.into(),
                     tolerance: tolerance.into(),
@@ -100,10 +98,14 @@ impl Reference<'_> {
         }
         let is_fake = self.config.enable_fake_quant;
         finding.checked_elements = output.len() as u64;
-        finding.fault = finding.worst_element.as_ref().map(|WorstElement { index, expected, actual, .. }| {
-            let (all, what) = (output.len(), if is_fake { "values" } else { "codes" });
-            format!("{wrong} of {all} {what} are wrong; the worst, at {index:?}, is {} but should be {}", actual.0, expected.0)
-        });
+        finding.fault =
+            finding.worst_element.as_ref().map(|WorstElement { index, expected, actual, .. }| {
+                let (all, what) = (output.len(), if is_fake { "values" } else { "codes" });
+                format!(
+                    "{wrong} of {all} {what} are wrong; the worst, at {index:?}, is {} but should be {}",
+                    actual.0, expected.0
+                )
+            });
         if self.question.measure_accuracy {
             let restored = |actual, group| if is_fake { actual } else { meaning(actual, group) };
             finding.accuracy = accuracy(elements().map(|(_, x, actual, group)| (x, restored(actual, group))));

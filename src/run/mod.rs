@@ -10,6 +10,7 @@ mod lab;
 mod pace;
 mod replicate;
 mod schedule;
+mod trials;
 
 use std::pin::pin;
 

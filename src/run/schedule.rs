@@ -6,7 +6,7 @@ use super::admission::admit;
 use super::entry::Entry;
 use super::pace::{ADMISSION_S, Pace, WINDOW_BYTES, WINDOW_CASES};
 use super::replicate::{Replicate, Sample, Spoiled};
-use super::{Crew, Fault, Lab, Progress, Worker};
+use super::{Crew, Fault, Lab, Progress, Worker, trials};
 use crate::engines::support::lack;
 use crate::report::{Report, Status, Trouble};
 use crate::stats::{LOOKS, Rule, SampleStatistics, median};
@@ -33,7 +33,8 @@ pub(super) struct Schedule<'a, L, F> {
 
 impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
     pub fn new(plan: &'a Plan, lab: &'a L, on_update: F) -> Self {
-        let report = Report::pending(plan, lab.environment(), lab.timestamp());
+        let mut report = Report::pending(plan, lab.environment(), lab.timestamp());
+        report.stability = trials::pending(plan);
         Self {
             plan,
             lab,
@@ -62,7 +63,21 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
             let ceilings = self.lab.ceilings().await.map_err(checker_failed)?;
             self.report.environment.ceilings = Some(ceilings);
         }
+        if self.plan.suite.stability.is_some() {
+            self.run_trials().await;
+        }
         Ok(())
+    }
+
+    async fn run_trials(&mut self) {
+        self.wait_out_pauses().await;
+        let mut crew = Crew::new(self.plan, self.lab);
+        trials::run(self.plan, &mut crew, |index, result| {
+            self.report.stability[index] = result;
+            self.publish();
+        })
+        .await;
+        self.note_modules(&crew);
     }
 
     pub fn into_report(mut self, trouble: Option<Trouble>) -> Report {
@@ -226,7 +241,14 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
         let part =
             |entry: &Entry| 1.0 - 0.88f64.powi(entry.seats.first().map_or(0, |seat| seat.replicates) as i32);
         let done = finished as f64 + self.window.iter().map(part).sum::<f64>();
-        self.progress.share = self.progress.share.max(done / self.plan.cases.len().max(1) as f64);
+        // The stability trials together count as one case.
+        let trials = &self.report.stability;
+        let ended =
+            trials.iter().filter(|trial| !matches!(trial.status, Status::Cancelled | Status::Unsupported));
+        let supported = trials.iter().filter(|trial| trial.status != Status::Unsupported).count();
+        let done = done + ended.count() as f64 / supported.max(1) as f64;
+        let all = self.plan.cases.len() + usize::from(supported > 0);
+        self.progress.share = self.progress.share.max(done / all.max(1) as f64);
         self.progress.finished_cases = finished;
         self.report.elapsed_s = self.lab.now_s() - self.started_s;
         self.report.sum_totals(&self.rule);

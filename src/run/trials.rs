@@ -1,7 +1,7 @@
 //! The stability trials of a plan: each scenario, with each optimizer, on each contender.
 
 use super::{Crew, Lab, Worker};
-use crate::engines::optimizer_support::lack;
+use crate::engines::support::optimizer::lack;
 use crate::report::{Curves, StabilityResult, Status};
 use crate::stability::{Trial, judge};
 use crate::suite::{Plan, StabilityTestConfig};

@@ -23,7 +23,8 @@ pub(super) fn drive_with_gradients_in<L: Learner>(
     trial: &Trial,
     start: impl FnOnce(&[f64]) -> Result<L, String>,
 ) -> Result<Trajectory, String> {
-    let rounded = |dtype: DType, values: Vec<f64>| values.into_iter().map(|it| dtype.round(it)).collect::<Vec<_>>();
+    let rounded =
+        |dtype: DType, values: Vec<f64>| values.into_iter().map(|it| dtype.round(it)).collect::<Vec<_>>();
     let is_finite = |values: &[f64]| values.iter().all(|value| value.is_finite());
     let (mut course, first) = Course::start(trial.scenario, trial.seed);
     let mut learner = start(&rounded(trial.contender.dtype, first))?;

@@ -8,7 +8,12 @@ use crate::suite::{Number, StabilityTestConfig};
 const LEAST_LOSS: f64 = 1e-8;
 
 /// `optimizer` is the trial's label. The first failure is the one that is named.
-pub fn judge(config: &StabilityTestConfig, trial: &Trial, optimizer: String, run: &Trajectory) -> StabilityResult {
+pub fn judge(
+    config: &StabilityTestConfig,
+    trial: &Trial,
+    optimizer: String,
+    run: &Trajectory,
+) -> StabilityResult {
     let exact = ExactLearner::run(trial);
     let (dtype, compute) = (trial.contender.dtype, trial.contender.compute);
     let per_step = config.tolerance.max(dtype.epsilon()).max(compute.epsilon());
@@ -16,7 +21,8 @@ pub fn judge(config: &StabilityTestConfig, trial: &Trial, optimizer: String, run
     let mut failure = None;
     for (step, parameters) in run.parameters.iter().enumerate() {
         let norm = l2_norm(parameters.iter().copied());
-        let distance = exact.parameters.get(step).map_or(f64::NAN, |exact| relative_distance(parameters, exact));
+        let distance =
+            exact.parameters.get(step).map_or(f64::NAN, |exact| relative_distance(parameters, exact));
         curves.loss.push(trial.scenario.loss(parameters).into());
         curves.norm.push(norm.into());
         curves.distance.push(distance.into());

@@ -35,7 +35,9 @@ impl Course {
             Scenario::ExtremeGradients => self.normal() * 10f64.powi((step / STEPS_PER_DECADE) as i32),
             Scenario::IllConditionedQuadratic => curvature(index) * parameter,
             Scenario::NoisyGradients => parameter + NOISE * self.normal(),
-            Scenario::SparseGradients if (17 * index + step).is_multiple_of(10) => (index % 20) as f64 / 10.0 - 1.0,
+            Scenario::SparseGradients if (17 * index + step).is_multiple_of(10) => {
+                (index % 20) as f64 / 10.0 - 1.0
+            }
             Scenario::SparseGradients => 0.0,
         };
         parameters.iter().enumerate().map(element).collect()

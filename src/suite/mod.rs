@@ -38,13 +38,13 @@ pub use dtype::DType;
 pub use input::{Fill, Input, InputSpec};
 pub use number::Number;
 pub use op::{Op, OpKind, Signature};
+pub use optimizer::{Hyperparameters, OptimizerKind, OptimizerSpec};
 #[cfg(feature = "host")]
 pub use parse::Format;
 pub use per_axis::{Padding, PerAxis};
 pub use plan::Plan;
 pub use problem::{Position, Problem, Problems};
 pub use quant::{CodeRange, ObserverType, QuantBackend, QuantConfig, QuantDType, QuantScheme, ReduceRange};
-pub use optimizer::{Hyperparameters, OptimizerKind, OptimizerSpec};
 pub use stability::{Device, Scenario, StabilityTestConfig};
 pub use view::{Layout, View, ViewSpec};
 pub use weights::WeightFormat;

@@ -82,7 +82,11 @@ impl OptimizerSpec {
             betas: self.betas.unwrap_or([0.9, 0.999]),
             alpha: self.alpha.unwrap_or(0.99),
             eps: self.eps.unwrap_or(1e-8),
-            weight_decay: self.weight_decay.unwrap_or(if self.kind == OptimizerKind::AdamW { 0.01 } else { 0.0 }),
+            weight_decay: self.weight_decay.unwrap_or(if self.kind == OptimizerKind::AdamW {
+                0.01
+            } else {
+                0.0
+            }),
             amsgrad: self.amsgrad.unwrap_or(false),
             centered: self.centered.unwrap_or(false),
         }
@@ -142,7 +146,8 @@ impl OptimizerSpec {
 impl Hyperparameters {
     fn validate(&self) -> Result<(), Problem> {
         let Self { lr, momentum, dampening, nesterov, betas, alpha, eps, weight_decay, .. } = *self;
-        for (key, value) in [("lr", lr), ("momentum", momentum), ("eps", eps), ("weight_decay", weight_decay)] {
+        for (key, value) in [("lr", lr), ("momentum", momentum), ("eps", eps), ("weight_decay", weight_decay)]
+        {
             require!(value >= 0.0 && value.is_finite(), key, "must be a finite number that is not negative");
         }
         for (key, value) in [("betas", betas[0]), ("betas", betas[1]), ("alpha", alpha)] {

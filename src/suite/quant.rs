@@ -277,7 +277,8 @@ impl QuantConfig {
             "the {observer} observer is not available; use MinMax, MovingAverage, Histogram or Percentile"
         );
         require!(
-            !scheme.keeps_only_signs() || matches!(observer, ObserverType::MinMax | ObserverType::MovingAverage),
+            !scheme.keeps_only_signs()
+                || matches!(observer, ObserverType::MinMax | ObserverType::MovingAverage),
             "observer_type",
             "{scheme} has no range for the {observer} observer to trim; use MinMax or MovingAverage"
         );
@@ -295,8 +296,14 @@ impl QuantConfig {
         let (widest, written) = (self.widest_codes(), self.written_codes());
         let signs = scheme.keeps_only_signs();
         require!(!signs || dtype == QuantDType::I8, "dtype", "{scheme} codes are I8, not {dtype}");
-        require!(!scheme.is_int4() || dtype.bytes() == 1, "dtype", "{scheme} codes are I8 or U8, not {dtype}");
-        for (field, code, end) in [("qint_min", written.min, widest.min), ("qint_max", written.max, widest.max)] {
+        require!(
+            !scheme.is_int4() || dtype.bytes() == 1,
+            "dtype",
+            "{scheme} codes are I8 or U8, not {dtype}"
+        );
+        for (field, code, end) in
+            [("qint_min", written.min, widest.min), ("qint_max", written.max, widest.max)]
+        {
             require!(!signs || code == end, field, "{scheme} codes always run from {widest}");
             let fits = (widest.min..=widest.max).contains(&code);
             require!(fits, field, "{code} is outside the codes of {scheme} {dtype}, which run from {widest}");

@@ -63,11 +63,19 @@ impl StabilityTestConfig {
             "must be from 1 to the limit of {most} steps"
         );
         for (field, value) in [("tolerance", self.tolerance), ("min_progress", self.min_progress)] {
-            require!(value >= 0.0 && value.is_finite(), field, "must be a finite number that is not negative");
+            require!(
+                value >= 0.0 && value.is_finite(),
+                field,
+                "must be a finite number that is not negative"
+            );
         }
         require!(self.min_progress <= 1.0, "min_progress", "is a share of the first loss, so at most 1");
         let magnitude = self.max_param_magnitude;
-        require!(magnitude > 0.0 && magnitude.is_finite(), "max_param_magnitude", "must be a finite number above 0");
+        require!(
+            magnitude > 0.0 && magnitude.is_finite(),
+            "max_param_magnitude",
+            "must be a finite number above 0"
+        );
 
         let (count, most) = (self.optimizers.len(), limits::OPTIMIZERS);
         require!(count <= most, "optimizers", "{count} optimizers are over the limit of {most}");
@@ -79,7 +87,11 @@ impl StabilityTestConfig {
         check_list("optimizers", &optimizers)?;
 
         let (steps, most) = (self.num_steps * (self.scenarios.len() * count) as u64, limits::CONTENDER_STEPS);
-        require!(steps <= most, "num_steps", "steps × scenarios × optimizers is {steps}, over the limit of {most}");
+        require!(
+            steps <= most,
+            "num_steps",
+            "steps × scenarios × optimizers is {steps}, over the limit of {most}"
+        );
         Ok(Self { optimizers, ..self.clone() })
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::reference::Question;
 use crate::stability::Trial;
-use crate::suite::{Case, Contender};
+use crate::suite::{Case, Contender, OpKind};
 use crate::tensor::HostTensor;
 
 /// Raise this when a message, or a type inside one, changes: users keep modules that they built.
@@ -73,6 +73,15 @@ pub struct Loaded {
     pub stored_bytes: u64,
     /// What a reader should know about the call, such as that it dequantizes every time.
     pub notes: Vec<String>,
+}
+
+impl Loaded {
+    /// Adds an input of this many floats, unless the case quantizes it: there the result counts.
+    pub fn count_input(&mut self, task: &Task, elements: usize) {
+        if task.case.kind != OpKind::Quantize {
+            self.stored_bytes += elements as u64 * task.contender.dtype.bytes() as u64;
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

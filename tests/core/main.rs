@@ -10,3 +10,4 @@ mod scripted_lab;
 mod simulation;
 mod suites;
 mod totals;
+mod trials;

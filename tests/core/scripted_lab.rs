@@ -11,7 +11,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use tensormark::reference::{Checked, Finding, Question, TensorStats};
 use tensormark::report::{Environment, ModuleReport, Report};
 use tensormark::run::{self, Fault, Lab, Module, Pause, Worker};
-use tensormark::stability::{Trajectory, Trial};
+use tensormark::stability::{ExactLearner, Trajectory, Trial};
 use tensormark::suite::{DType, Format, Plan};
 use tensormark::tensor::HostTensor;
 use tensormark::worker::protocol::{Batch, Ceilings, Loaded, Task};
@@ -270,8 +270,12 @@ impl Worker for ScriptedWorker<'_> {
         Ok(if batch.casts_only { ns / 4.0 } else { ns })
     }
 
-    async fn train(&self, _: Trial, _: f64) -> Result<Trajectory, Fault> {
-        Err(Fault::Refused("the script has no optimizers".into()))
+    async fn train(&self, trial: Trial, limit_s: f64) -> Result<Trajectory, Fault> {
+        match self.lab.act(trial.scenario.name(), &trial.contender.name) {
+            Some(Act::PanicAtOnce) => Err(Fault::Crashed("panicked: boom".into())),
+            Some(Act::HangAtOnce) => Err(Fault::TimedOut { limit_s }),
+            _ => Ok(ExactLearner::run(&trial)),
+        }
     }
 }
 

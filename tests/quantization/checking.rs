@@ -16,7 +16,9 @@ impl Run {
 
 fn every_config() -> impl Iterator<Item = String> {
     let schemes = QuantScheme::ALL.iter().filter(|&&scheme| scheme != QuantScheme::MixedPrecision);
-    schemes.flat_map(|scheme| [false, true].map(|fake| format!("scheme = '{scheme}', enable_fake_quant = {fake}")))
+    schemes.flat_map(|scheme| {
+        [false, true].map(|fake| format!("scheme = '{scheme}', enable_fake_quant = {fake}"))
+    })
 }
 
 #[test]
@@ -70,7 +72,8 @@ fn another_scheme_or_shape_is_caught() {
 #[test]
 fn observers_see_the_view() {
     let view = "[{ transpose = [0, 1] }, { narrow = [0, 1, 2] }, { broadcast = [2, 2, 2] }]";
-    let plan = plan(&suite(&format!("{{ shape = [2, 3], values = [1, 2, 3, 4, 5, 6], view = {view} }}"), "", ""));
+    let plan =
+        plan(&suite(&format!("{{ shape = [2, 3], values = [1, 2, 3, 4, 5, 6], view = {view} }}"), "", ""));
     assert_eq!(input_values(&plan.cases[0], 0), [2.0, 5.0, 3.0, 6.0].repeat(2));
 }
 

@@ -61,7 +61,9 @@ impl Run {
     fn finding_for(&self, output: HostTensor) -> Finding {
         let Task { case, contender, seed } = self.task.clone();
         let answers = vec![Answer { contender, output }];
-        check(&Question { case, seed, answers, keep_outputs: false, measure_accuracy: true }).findings.remove(0)
+        check(&Question { case, seed, answers, keep_outputs: false, measure_accuracy: true })
+            .findings
+            .remove(0)
     }
 
     /// Of an answer that must be right.

@@ -1,6 +1,6 @@
 //! The update rules, the scenarios and the judgement.
 
-use tensormark::engines::optimizer_support::lack;
+use tensormark::engines::support::optimizer::lack;
 use tensormark::report::StabilityResult;
 use tensormark::stability::{ExactLearner, Learner, Trial, drive, judge};
 use tensormark::suite::{DType, StabilityTestConfig};
@@ -30,13 +30,15 @@ fn set_up(scenario: &str, optimizer: &str, settings: &str, contender: &str) -> (
          stability = {{ scenarios = ['{scenario}'], optimizers = [{{ {optimizer} }}], {settings} }}"
     ));
     let config = plan.suite.stability.unwrap();
-    let (scenario, optimizer, num_steps) = (config.scenarios[0], config.optimizers[0].clone(), config.num_steps);
+    let (scenario, optimizer, num_steps) =
+        (config.scenarios[0], config.optimizers[0].clone(), config.num_steps);
     (config, Trial { scenario, optimizer, contender: plan.contenders.remove(0), seed: 0, num_steps })
 }
 
 fn judged((config, trial): (StabilityTestConfig, Trial), gain: f64) -> StabilityResult {
     let dtype = trial.contender.dtype;
-    let run = drive(&trial, |first| Ok(Flawed { exact: ExactLearner::new(&trial.optimizer, first), dtype, gain }));
+    let run =
+        drive(&trial, |first| Ok(Flawed { exact: ExactLearner::new(&trial.optimizer, first), dtype, gain }));
     judge(&config, &trial, String::new(), &run.unwrap())
 }
 
@@ -85,7 +87,10 @@ fn sgd_on_the_quadratic_diverges_above_two_over_the_curvature() {
     let [.., before, last] = diverged.curves.norm[..] else { panic!("no steps") };
     assert_near(last.0 / before.0, 9.0, 1e-3);
     assert!(before.0 <= 1e10 && last.0 > 1e10);
-    assert_fails(&diverged, &[&format!("step {}:", diverged.curves.norm.len() - 1), "max_param_magnitude (1e10)"]);
+    assert_fails(
+        &diverged,
+        &[&format!("step {}:", diverged.curves.norm.len() - 1), "max_param_magnitude (1e10)"],
+    );
 }
 
 #[test]
@@ -104,14 +109,18 @@ fn the_parameters_move_in_every_scenario() {
 #[test]
 fn each_limit_has_an_effect() {
     assert_eq!(sgd("noisy_gradients", 0.001, "num_steps = 7").curves.loss.len(), 8);
-    assert_fails(&sgd("noisy_gradients", 0.001, "max_param_magnitude = 1"), &["step 0:", "max_param_magnitude"]);
+    assert_fails(
+        &sgd("noisy_gradients", 0.001, "max_param_magnitude = 1"),
+        &["step 0:", "max_param_magnitude"],
+    );
     // The loss falls by 1 - 0.999^200, which is 18%.
     assert!(sgd("noisy_gradients", 0.001, "min_progress = 0.17").passed);
     assert_fails(&sgd("noisy_gradients", 0.001, "min_progress = 0.19"), &["step 100:", "min_progress"]);
     assert!(sgd("sparse_gradients", 0.001, "min_progress = 0.19").passed);
 
     // A step that is 1% too long drifts by 1e-5 each time.
-    let drifting = |settings, contender| judged(set_up("noisy_gradients", "kind = 'sgd'", settings, contender), 1.01);
+    let drifting =
+        |settings, contender| judged(set_up("noisy_gradients", "kind = 'sgd'", settings, contender), 1.01);
     assert_fails(&drifting("", ""), &["step 1:", "distance", "1.00e-6"]);
     assert!(drifting("tolerance = 2e-5", "").passed);
     assert!(drifting("", "dtype = 'f16'").passed);
@@ -123,14 +132,16 @@ fn a_value_that_is_not_finite_fails() {
     assert_fails(&poisoned, &["step 1:", "NaN"]);
 
     // From step 101 the gradients are near 1e5, and f16 ends at 65504.
-    let overflowed = judged(set_up("extreme_gradients", "kind = 'sgd'", "num_steps = 110", "dtype = 'f16'"), 1.0);
+    let overflowed =
+        judged(set_up("extreme_gradients", "kind = 'sgd'", "num_steps = 110", "dtype = 'f16'"), 1.0);
     assert_fails(&overflowed, &["step 101:", "gradient is not finite in f16"]);
     assert_eq!(overflowed.nan_count, 10);
 }
 
 #[test]
 fn defaults_are_pytorchs_and_labels_tell_optimizers_apart() {
-    let text = "stability.optimizers = [{ kind = 'rmsprop' }, { kind = 'adamw' }, { kind = 'adamw', lr = 0.1 }]";
+    let text =
+        "stability.optimizers = [{ kind = 'rmsprop' }, { kind = 'adamw' }, { kind = 'adamw', lr = 0.1 }]";
     let resolved = plan(text).suite;
     let all = resolved.stability.clone().unwrap().optimizers;
     assert_eq!((all[0].lr, all[0].alpha, all[0].betas), (Some(0.01), Some(0.99), None));

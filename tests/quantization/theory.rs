@@ -23,7 +23,8 @@ fn symmetric_int8_gives_48_db() {
 fn each_bit_is_worth_6_db() {
     let snr_db = |bits: u32| {
         let most = 1 << (bits - 1);
-        Run::new(UNIFORM, &format!("{SYMMETRIC}, dtype = 'I16', qint_min = -{most}, qint_max = {most}")).snr_db()
+        Run::new(UNIFORM, &format!("{SYMMETRIC}, dtype = 'I16', qint_min = -{most}, qint_max = {most}"))
+            .snr_db()
     };
     let figures: Vec<_> = (3..=10).map(snr_db).collect();
     figures.windows(2).for_each(|pair| assert_near(pair[1] - pair[0], 6.02, 0.25));
@@ -106,7 +107,8 @@ fn fake_quantization_returns_what_the_codes_stand_for() {
 fn trimming_observers_give_up_an_outlier() {
     let ramp = (0..=10_000).map(|index| if index == 10_000 { 256.0 } else { f64::from(index) / 10_001.0 });
     let input = listed("[10001]", ramp);
-    let code_of_a_quarter = |observer| Run::new(&input, &format!("dtype = 'U8', observer_type = '{observer}'")).values()[2500];
+    let code_of_a_quarter =
+        |observer| Run::new(&input, &format!("dtype = 'U8', observer_type = '{observer}'")).values()[2500];
     assert_eq!(code_of_a_quarter("MinMax"), 0.0);
     assert_eq!(code_of_a_quarter("Histogram"), 64.0);
     assert_eq!(code_of_a_quarter("Percentile"), 64.0);

@@ -1,6 +1,8 @@
 //! burn, through burn-tensor. Its engines differ only in the device that tensors are made on.
 
 mod ops;
+mod optimizer;
+mod quantize;
 mod tensor;
 mod weights;
 
@@ -67,7 +69,7 @@ impl<B: Backend> Adapter for Burn<B> {
             Some(format) => (vec![input(0)], weights::matmul(task, input(1), format, &mut loaded)?),
             None => {
                 let inputs = (0..case.inputs.len()).map(input).collect();
-                (inputs, ops::operation(task, &device, &mut loaded.notes)?)
+                (inputs, ops::operation(task, &device, &mut loaded)?)
             }
         };
         for (input, name) in case.inputs.iter().zip(case.kind.signature().inputs).take(inputs.len()) {
@@ -79,7 +81,7 @@ impl<B: Backend> Adapter for Burn<B> {
                     "burn-ndarray copies when it narrows or broadcasts, so {name} was copied before timing"
                 ));
             }
-            loaded.stored_bytes += held as u64 * task.contender.dtype.bytes() as u64;
+            loaded.count_input(task, held);
         }
         let kept_axis = match case.op {
             Op::Sum { axis } | Op::Mean { axis } => Some(axis),
@@ -89,8 +91,8 @@ impl<B: Backend> Adapter for Burn<B> {
         Ok((EagerKernel::new(task, inputs, operation, tensor)?.keeping_axis(kept_axis), loaded))
     }
 
-    fn train(_: &Trial) -> Result<Trajectory, String> {
-        Err("this module has no optimizers".into())
+    fn train(trial: &Trial) -> Result<Trajectory, String> {
+        optimizer::train(trial, &B::device())
     }
 }
 

@@ -5,10 +5,11 @@ use burn_tensor::ops::{
 };
 use burn_tensor::{Bool, DType as BurnDType, Device, Tensor, activation, module};
 
-use super::tensor::{AnyTensor, Ranked, burn_dtype, with_rank};
+use super::tensor::{AnyTensor, Ranked, burn_dtype, from_values, with_rank};
 use crate::engines::eager::{EngineTensor, Operation};
+use crate::engines::quantize;
 use crate::suite::{self, Case, Op};
-use crate::worker::protocol::Task;
+use crate::worker::protocol::{Loaded, Task};
 
 /// An operation on a first input of any rank, which may read further inputs.
 macro_rules! any_rank {
@@ -21,10 +22,11 @@ macro_rules! any_rank {
 }
 
 pub(super) fn operation(
-    Task { case, contender, .. }: &Task,
+    task: &Task,
     device: &Device,
-    notes: &mut Vec<String>,
+    loaded: &mut Loaded,
 ) -> Result<Operation<AnyTensor>, String> {
+    let (Task { case, contender, .. }, notes) = (task, &mut loaded.notes);
     Ok(match case.op {
         Op::Matmul => any_rank!(|a, inputs| a.matmul(inputs.get(1)?.ranked())),
         Op::Conv1d(options) => convolution(module::conv1d, conv_options(options)),
@@ -66,7 +68,9 @@ pub(super) fn operation(
         Op::Silu => any_rank!(|x| activation::silu(x)),
         Op::Attention { causal } => attention(case, causal, device, notes),
         Op::Cast { to } => Box::new(move |inputs| inputs.get(0)?.cast(to)),
-        Op::Quantize(_) => return Err("this module cannot quantize".into()),
+        Op::Quantize(ref config) => {
+            quantize::operation(task, config, loaded, |values, shape| Ok(from_values(values, shape, device)))?
+        }
     })
 }
 

@@ -11,10 +11,21 @@ use crate::stability::{Learner, Trajectory, Trial, drive};
 use crate::suite::{Hyperparameters, OptimizerKind};
 
 pub(super) fn train(trial: &Trial, device: &Device) -> Result<Trajectory, String> {
-    let Hyperparameters { momentum, dampening, nesterov, betas, alpha, eps, weight_decay, amsgrad, centered, .. } =
-        trial.optimizer.hyperparameters();
+    let Hyperparameters {
+        momentum,
+        dampening,
+        nesterov,
+        betas,
+        alpha,
+        eps,
+        weight_decay,
+        amsgrad,
+        centered,
+        ..
+    } = trial.optimizer.hyperparameters();
     // burn-optim takes these as f32, whatever the dtype of the parameters.
-    let [beta_1, beta_2, alpha, eps, penalty] = [betas[0], betas[1], alpha, eps, weight_decay].map(|value| value as f32);
+    let [beta_1, beta_2, alpha, eps, penalty] =
+        [betas[0], betas[1], alpha, eps, weight_decay].map(|value| value as f32);
     let decay = (penalty > 0.0).then_some(WeightDecayConfig { penalty });
     match trial.optimizer.kind {
         OptimizerKind::Sgd => {
@@ -30,14 +41,17 @@ pub(super) fn train(trial: &Trial, device: &Device) -> Result<Trajectory, String
             run(config.with_amsgrad(amsgrad).with_weight_decay(penalty).build(), trial, device)
         }
         OptimizerKind::RmsProp => {
-            let config = RmsPropConfig::new().with_alpha(alpha).with_epsilon(eps).with_momentum(momentum as f32);
+            let config =
+                RmsPropConfig::new().with_alpha(alpha).with_epsilon(eps).with_momentum(momentum as f32);
             run(config.with_centered(centered).with_weight_decay(decay).build(), trial, device)
         }
     }
 }
 
 fn run(optimizer: impl Optimizer, trial: &Trial, device: &Device) -> Result<Trajectory, String> {
-    drive(trial, |first| Ok(Training { optimizer, state: None, parameters: stored(first, trial, device), trial }))
+    drive(trial, |first| {
+        Ok(Training { optimizer, state: None, parameters: stored(first, trial, device), trial })
+    })
 }
 
 fn stored(values: &[f64], trial: &Trial, device: &Device) -> Tensor<1> {
@@ -60,7 +74,8 @@ impl<O: Optimizer> Learner for Training<'_, O> {
     fn step(&mut self, gradient: &[f64]) -> Result<(), String> {
         let Trial { optimizer, contender, .. } = self.trial;
         let gradient = stored(gradient, self.trial, &self.parameters.device());
-        let [parameters, gradient] = [self.parameters.clone(), gradient].map(|it| it.cast(burn_dtype(contender.compute)));
+        let [parameters, gradient] =
+            [self.parameters.clone(), gradient].map(|it| it.cast(burn_dtype(contender.compute)));
         let lr = optimizer.hyperparameters().lr;
         let (moved, state) = self.optimizer.step(lr, parameters, gradient, self.state.take());
         (self.parameters, self.state) = (moved.cast(burn_dtype(contender.dtype)), state);

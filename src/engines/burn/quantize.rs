@@ -14,7 +14,9 @@ impl QuantOps for AnyTensor {
     fn apply(self, operator: Operator, operand: &Operand<Self>) -> Result<Self, String> {
         Ok(match operand {
             Operand::Scalar(value) => with_rank!(self, |x| with_scalar(x, operator, *value).erase()),
-            Operand::PerChannel(values) => with_rank!(self, |x| with_tensor(x, operator, values.clone().ranked()).erase()),
+            Operand::PerChannel(values) => {
+                with_rank!(self, |x| with_tensor(x, operator, values.clone().ranked()).erase())
+            }
         })
     }
 

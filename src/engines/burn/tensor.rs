@@ -1,5 +1,7 @@
 //! burn's tensors, with a rank that is chosen at run time.
 
+use std::rc::Rc;
+
 use burn_tensor::{DType as BurnDType, Device, Tensor, TensorData};
 
 use crate::engines::eager::{EngineTensor, Values, words};
@@ -16,6 +18,8 @@ pub enum AnyTensor {
     Rank4(Tensor<4>),
     Rank5(Tensor<5>),
     Rank6(Tensor<6>),
+    /// An integer tensor of any rank, with the way to read it as floats.
+    Codes(Rc<dyn Fn() -> AnyTensor>),
 }
 
 /// Evaluates an expression on the `Tensor<D>` inside an [`AnyTensor`].
@@ -28,6 +32,7 @@ macro_rules! with_rank {
             AnyTensor::Rank4($x) => $body,
             AnyTensor::Rank5($x) => $body,
             AnyTensor::Rank6($x) => $body,
+            AnyTensor::Codes(_) => unreachable!("codes are only read"),
         }
     };
 }
@@ -80,7 +85,8 @@ impl EngineTensor for AnyTensor {
     }
 
     fn into_host(self) -> Result<HostTensor, String> {
-        let data = with_rank!(self, |x| x.try_into_data()).map_err(words)?;
+        let floats = if let Self::Codes(as_floats) = self { as_floats() } else { self };
+        let data = with_rank!(floats, |x| x.try_into_data()).map_err(words)?;
         let dtype = DType::ALL.iter().find(|&&dtype| burn_dtype(dtype) == data.dtype());
         let dtype = *dtype.ok_or_else(|| format!("the output has dtype {:?}", data.dtype()))?;
         Ok(HostTensor { shape: data.shape().to_vec(), dtype, bytes: data.as_bytes().to_vec() })

@@ -2,6 +2,8 @@
 
 mod attention;
 mod ops;
+mod optimizer;
+mod quantize;
 mod tensor;
 mod weights;
 
@@ -27,8 +29,8 @@ impl Adapter for Candle {
         load(task).map_err(words)
     }
 
-    fn train(_: &Trial) -> std::result::Result<Trajectory, String> {
-        Err("this module has no optimizers".into())
+    fn train(trial: &Trial) -> std::result::Result<Trajectory, String> {
+        optimizer::train(trial)
     }
 }
 
@@ -40,11 +42,11 @@ fn load(task: &Task) -> Result<(EagerKernel<Tensor>, Loaded)> {
         Some(format) => (vec![input(0)?], weights::matmul(&input(1)?, format, &mut loaded)?),
         None => {
             let inputs = (0..case.inputs.len()).map(input).collect::<Result<_>>()?;
-            (inputs, ops::operation(task, &mut loaded.notes)?)
+            (inputs, ops::operation(task, &mut loaded)?)
         }
     };
     for input in &case.inputs[..inputs.len()] {
-        loaded.stored_bytes += input.stored_len() as u64 * contender.dtype.bytes() as u64;
+        loaded.count_input(task, input.stored_len());
     }
     Ok((EagerKernel::new(task, inputs, operation, tensor::from_values)?, loaded))
 }

@@ -8,14 +8,15 @@ use candle_nn::{
 };
 
 use super::attention::attention;
-use super::tensor::candle_dtype;
+use super::tensor::{candle_dtype, from_values};
 use crate::engines::eager::{EngineTensor, Operation};
+use crate::engines::quantize;
 use crate::engines::support::candle::arrives_contiguous;
 use crate::suite::{ConvOptions, ConvTransposeOptions, DType, Op, PoolOptions};
-use crate::worker::protocol::Task;
+use crate::worker::protocol::{Loaded, Task};
 
-pub(super) fn operation(task: &Task, notes: &mut Vec<String>) -> Result<Operation<Tensor>> {
-    let Task { case, contender, .. } = task;
+pub(super) fn operation(task: &Task, loaded: &mut Loaded) -> Result<Operation<Tensor>> {
+    let (Task { case, contender, .. }, notes) = (task, &mut loaded.notes);
     let contiguous = case.inputs.iter().all(|input| arrives_contiguous(contender, input));
     Ok(match case.op {
         Op::Matmul if case.inputs.iter().all(|input| batch(&input.shape()) == batch(&case.output_shape)) => {
@@ -77,7 +78,7 @@ pub(super) fn operation(task: &Task, notes: &mut Vec<String>) -> Result<Operatio
         Op::Silu => unary(Tensor::silu),
         Op::Attention { causal } => attention(task, causal, notes)?,
         Op::Cast { to } => Box::new(move |inputs| inputs.get(0)?.cast(to)),
-        Op::Quantize(_) => bail!("this module cannot quantize"),
+        Op::Quantize(ref config) => quantize::operation(task, config, loaded, from_values)?,
     })
 }
 

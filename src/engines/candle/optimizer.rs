@@ -5,7 +5,7 @@ use candle_core::{Device, Tensor, Var};
 use candle_nn::{AdamW, Optimizer, ParamsAdamW, SGD};
 
 use crate::engines::eager::{EngineTensor, words};
-use crate::engines::optimizer_support::lack;
+use crate::engines::support::optimizer::lack;
 use crate::stability::{Learner, Trajectory, Trial, drive};
 use crate::suite::{Contender, Hyperparameters, OptimizerKind};
 
@@ -13,7 +13,8 @@ pub(super) fn train(trial: &Trial) -> Result<Trajectory, String> {
     if let Some(reason) = lack(&trial.contender, &trial.optimizer) {
         return Err(reason);
     }
-    let Hyperparameters { lr, betas: [beta1, beta2], eps, weight_decay, .. } = trial.optimizer.hyperparameters();
+    let Hyperparameters { lr, betas: [beta1, beta2], eps, weight_decay, .. } =
+        trial.optimizer.hyperparameters();
     match trial.optimizer.kind {
         OptimizerKind::Sgd => run::<SGD>(lr, trial),
         // Adam is AdamW without decay.

@@ -22,6 +22,8 @@ impl EngineTensor for Tensor {
             CandleDType::F32 => (DType::F32, bytes::<f32>(&self)?),
             CandleDType::F16 => (DType::F16, bytes::<f16>(&self)?),
             CandleDType::BF16 => (DType::Bf16, bytes::<bf16>(&self)?),
+            CandleDType::U8 | CandleDType::I16 => return self.cast(DType::F32)?.into_host(),
+            CandleDType::I32 => return self.cast(DType::F64)?.into_host(),
             other => bail!("the output has dtype {other:?}"),
         };
         Ok(HostTensor { shape: self.dims().to_vec(), dtype, bytes })

@@ -1,14 +1,14 @@
-//! Which optimizers each library lacks. Plain data, like [`super::support`].
+//! Which optimizers each library lacks.
 
-use crate::suite::{Contender, DType, Engine, OptimizerKind, OptimizerSpec};
+use super::burn::dtype_lack;
+use crate::suite::{Contender, Engine, OptimizerKind, OptimizerSpec};
 
 /// Why this contender cannot run this optimizer, if it cannot.
 pub fn lack(contender: &Contender, optimizer: &OptimizerSpec) -> Option<String> {
     match contender.engine {
-        Engine::BurnFlex => None,
-        Engine::BurnNdarray => ([contender.dtype, contender.compute].into_iter())
-            .find(|dtype| matches!(dtype, DType::F16 | DType::Bf16))
-            .map(|dtype| format!("burn-ndarray has no {dtype}")),
+        Engine::BurnNdarray | Engine::BurnFlex => {
+            dtype_lack(contender.engine, &[contender.dtype, contender.compute])
+        }
         Engine::Candle => candle_lack(optimizer).map(|what| format!("candle-nn has no {what}")),
         Engine::OnnxRuntime => Some("onnxruntime has no optimizers".into()),
     }

@@ -1,0 +1,36 @@
+//! Stability trials within a run.
+
+use std::future::pending;
+
+use futures_executor::block_on;
+use tensormark::report::{Report, StabilityResult};
+use tensormark::run::run;
+
+use crate::scripted_lab::{Act, Noise, ScriptedLab, plan};
+
+const SUITE: &str = "
+contenders = [{ engine = 'burn-flex' }, { engine = 'onnxruntime' }]
+stability.optimizers = [{ kind = 'sgd' }]";
+
+#[test]
+fn a_crash_or_a_hang_ends_only_its_own_trial() {
+    let mut lab = ScriptedLab::new(0, Noise::QUIET, |_, _| 1e3);
+    lab.acts = vec![
+        ("extreme_gradients", "burn-flex", Act::PanicAtOnce),
+        ("noisy_gradients", "burn-flex", Act::HangAtOnce),
+    ];
+    let report = lab.run(&plan(SUITE, 0));
+    let outcomes = |first| report.stability.iter().skip(first).step_by(2).map(StabilityResult::outcome);
+    assert_eq!(Vec::from_iter(outcomes(0)), ["crashed", "passed", "timed out", "passed"]);
+    assert_eq!(Vec::from_iter(outcomes(1)), ["unsupported"; 4]);
+    assert_eq!(lab.workers_started.get(), 3);
+    assert!(report.complete);
+    assert_eq!(Report::parse(&serde_json::to_string(&report).unwrap()).unwrap(), report);
+}
+
+#[test]
+fn progress_counts_the_trials() {
+    let (lab, mut shares) = (ScriptedLab::new(0, Noise::QUIET, |_, _| 1e3), Vec::new());
+    block_on(run(&plan(SUITE, 0), &&lab, pending(), |_, progress| shares.push(progress.share)));
+    assert_eq!(shares, [0.0, 0.25, 0.5, 0.75, 1.0]);
+}
