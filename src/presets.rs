@@ -28,6 +28,8 @@ pub fn all() -> &'static [Preset] {
         "matmul-sweep",
         "quantization",
         "stability",
+        "precision",
+        "quantized-matmul",
         "known-faults-f32",
         "known-faults-f16",
     ]
