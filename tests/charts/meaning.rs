@@ -1,0 +1,191 @@
+//! Each chart says what the samples say, and no more.
+
+use tensormark::chart::samples::{self, Series};
+use tensormark::chart::stability::{Curve, trials};
+use tensormark::chart::sweep::{Rate, WinnerChange, sweeps};
+use tensormark::chart::trade_off::{pareto_front, parse_budget, trade_offs};
+use tensormark::chart::{Mark, Stroke, facts, forest, totals};
+use tensormark::report::{ContenderResult, Curves, Report, StabilityResult, Status};
+use tensormark::suite::{Number, Scenario};
+use tensormark::worker::protocol::Ceilings;
+
+use crate::reports::{ABC, forest_of, labels, layers, lossy, report, shown, spots, timed, wrong};
+
+pub const SWEEP: &str =
+    "cases = [{ name = 's', op = 'matmul', inputs = [['n', 32], [32, 32]], sweep = { n = [8, 1, 2, 4] } }]";
+
+#[test]
+fn faster_lies_left_of_slower_and_the_mean_names_what_it_leaves_out() {
+    let results = vec![[timed(1.0), timed(0.5), timed(3.0)], [timed(8.0), timed(1.0), wrong()]];
+    let shown = shown(&report(ABC, &layers(&["x", "y"]), results));
+    let chart = forest_of(&shown, 900.0).unwrap();
+    assert_eq!(spots(&chart), ["b on x", "c on x", "b on y"]);
+    assert!([2, 0, 1].map(|index| chart.spots[index].at.0).is_sorted());
+    assert!(labels(&chart).contains(&"wrong") && chart.spots[0].text.contains("2.000× faster"));
+    let means = forest::geometric_means(&shown).rows;
+    assert!(means[0][1].starts_with("0.250") && means[1][1].starts_with("3.000"));
+    assert_eq!([&means[0][2], &means[1][2]], ["", "y"]);
+}
+
+#[test]
+fn a_wrong_result_has_no_speed_even_if_its_file_gives_it_one() {
+    let mut report =
+        report(ABC, SWEEP, vec![[lossy(2.0, 99.0, 9), lossy(3.0, 99.0, 9), lossy(1.0, 120.0, 1)]; 4]);
+    for case in &mut report.cases {
+        (case.results[2].status, case.results[2].first_call_ns) = (Status::Wrong, Some(1.0));
+    }
+    let shown = shown(&report);
+    let (sweep, trade_off) = (&sweeps(&report)[0], &trade_offs(&report)[0]);
+    let charts = [
+        forest_of(&shown, 900.0).unwrap(),
+        totals::chart(&shown, 900.0).unwrap(),
+        sweep.chart(&shown, Rate::Arithmetic, 900.0),
+        trade_off.chart(&shown, Some(0.01), 900.0),
+    ];
+    for chart in charts {
+        assert!(
+            !chart.spots.is_empty() && !spots(&chart).iter().any(|spot| spot.starts_with('c')),
+            "{}",
+            chart.title
+        );
+    }
+    assert_eq!(sweep.summary(), "No size has a single winner.");
+    assert_eq!(
+        trade_off.advice(0.01, &report.rule()),
+        "Fastest within 1% error: a (2.00 ms). Smallest: a and b (9 B)."
+    );
+    let row = report.rows().nth(2).unwrap();
+    assert!(Series::of_row(&shown, row).is_empty() && samples::first_call(&shown, row, 300.0).is_none());
+    assert!(facts::of_row(row).iter().all(|list| list.title != "Time"));
+}
+
+#[test]
+fn the_winner_changes_only_between_sizes_that_have_one() {
+    // For n = 8, 1, 2 and 4. At 2, a and b tie.
+    let times = [[2.0, 1.0, 9.0], [1.0, 2.0, 9.0], [1.0, 1.0, 9.0], [2.0, 1.0, 9.0]];
+    let mut report = report(ABC, SWEEP, times.map(|row| row.map(timed)).into());
+    report.environment.ceilings = Some(Ceilings { gflop_per_s: 40.0, gb_per_s: 12.5 });
+    let sweep = &sweeps(&report)[0];
+    assert_eq!(sweep.winner_changes(), [WinnerChange { sizes: (1, 4), contenders: (0, 1) }]);
+    assert_eq!(sweep.summary(), "The winner changes from a to b between n = 1 and 4.");
+
+    let [arithmetic, memory] =
+        [Rate::Arithmetic, Rate::Memory].map(|rate| sweep.chart(&shown(&report), rate, 600.0));
+    assert!(labels(&arithmetic).contains(&"f32 arithmetic ceiling: 40.0 GFLOP/s"));
+    assert!(labels(&memory).contains(&"memory ceiling: 12.5 GB/s"));
+    // 2 × 32 × 32 operations, and 1,000 bytes, in a millisecond.
+    assert!(arithmetic.spots[0].text.starts_with("a at n = 1\n0.00204"));
+    assert!(memory.spots[0].text.starts_with("a at n = 1\n0.000999"));
+
+    report.cases[1].results[2].status = Status::Cancelled;
+    assert_eq!(sweeps(&report)[0].summary(), "b is fastest at 2 of 4 sizes; the rest have no single winner.");
+}
+
+#[test]
+fn the_front_and_the_budget_follow_time_error_and_bytes() {
+    let report = report(
+        ABC,
+        &layers(&["x"]),
+        vec![[lossy(2.0, 140.0, 4000), lossy(9.0, 70.0, 2000), lossy(1.0, 46.0, 1100)]],
+    );
+    let group = &trade_offs(&report)[0];
+    assert_eq!(pareto_front(&group.choices()).iter().map(|it| &it.name).collect::<Vec<_>>(), ["c", "a"]);
+    let advice = |percent| group.advice(parse_budget(percent).unwrap(), &report.rule());
+    assert_eq!(advice("1"), "Fastest within 1% error: c (1.00 ms). Smallest: c (1.10 kB).");
+    assert_eq!(advice(" 0.1 %"), "Fastest within 0.1% error: a (2.00 ms). Smallest: b (2.00 kB).");
+    assert_eq!(advice("0"), "Nothing is within 0% error.");
+    assert!(["", "-1", "nan", "inf", "1,5"].iter().all(|text| parse_budget(text).is_err()));
+
+    let radius = |mark: &Mark| if let &Mark::Marker { radius, .. } = mark { Some(radius) } else { None };
+    let radii: Vec<f64> = group.chart(&shown(&report), None, 600.0).marks.iter().filter_map(radius).collect();
+    assert!(((radii[0] / radii[1]).powi(2) - 2.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_budget_names_no_fastest_without_evidence() {
+    let report =
+        report(ABC, &layers(&["x"]), vec![[lossy(1.0, 99.0, 4), lossy(1.005, 99.0, 2), lossy(5.0, 99.0, 3)]]);
+    assert_eq!(
+        trade_offs(&report)[0].advice(0.01, &report.rule()),
+        "Lowest median within 1% error: a (1.00 ms), not shown to be faster than b. Smallest: b (2 B)."
+    );
+}
+
+#[test]
+fn casts_of_one_input_share_a_trade_off() {
+    let cast = |size, to| format!("{{ op = 'cast', inputs = [[{size}]], to = '{to}' }}");
+    let cases = format!("cases = [{}, {}, {}]", cast(8, "f16"), cast(9, "f16"), cast(8, "bf16"));
+    let report = report(ABC, &cases, vec![[lossy(1.0, 70.0, 1)]; 3]);
+    let groups = trade_offs(&report);
+    let names: Vec<_> = groups[0].choices().into_iter().map(|choice| choice.name).collect();
+    assert_eq!(
+        (groups.len(), groups[0].title(), names),
+        (2, "cast 8".into(), vec!["a, to f16".into(), "a, to bf16".into()])
+    );
+}
+
+#[test]
+fn the_stacked_bars_count_every_layer_and_own_up_to_a_gap() {
+    let names: Vec<String> = (1..=20).map(|layer| format!("layer {layer}")).collect();
+    let cases = layers(&names.iter().map(String::as_str).collect::<Vec<_>>());
+    let mut results: Vec<_> = (1..=20).map(|ms| [f64::from(ms); 3].map(timed)).collect();
+    results[19][2] = wrong();
+    let mut report = report(ABC, &cases, results);
+    report.cases[0].case.count = Some(91);
+    let chart = totals::chart(&shown(&report), 900.0).unwrap();
+    for expected in ["300 ms", "280 ms, without 1 layer", "1: layer 1 ×91", "12: 9 other layers"] {
+        assert!(labels(&chart).contains(&expected), "{expected} in {:?}", labels(&chart));
+    }
+}
+
+pub fn with_trial(mut report: Report, loss: Vec<f64>) -> Report {
+    let loss: Vec<Number> = loss.into_iter().map(Number).collect();
+    report.stability.push(StabilityResult {
+        scenario: Scenario::NoisyGradients,
+        optimizer: "sgd".into(),
+        contender: "b".into(),
+        status: Status::Ok,
+        passed: false,
+        final_loss: loss.last().copied(),
+        max_param_magnitude: None,
+        nan_count: 0,
+        error_message: None,
+        curves: Curves { norm: loss.clone(), distance: Vec::new(), loss },
+    });
+    report
+}
+
+#[test]
+fn a_long_curve_is_thinned_but_keeps_its_spike_and_ends_at_a_nan() {
+    let mut loss = vec![1.0; 10_000];
+    (loss[4_321], loss[9_000]) = (50.0, f64::NAN);
+    let report = with_trial(report::<0>(ABC, &layers(&["x"]), Vec::new()), loss);
+    let chart = trials(&report)[0].chart(&shown(&report), Curve::Loss, 400.0);
+    let curve = chart.marks.iter().find_map(|mark| match mark {
+        Mark::Line { points, stroke: Stroke::Thick, .. } => Some(points),
+        _ => None,
+    });
+    let curve = curve.unwrap();
+    assert!(curve.len() < 500 && curve.iter().any(|point| point.1 < curve[0].1 - 100.0));
+    assert_eq!(spots(&chart).last(), Some(&"b at step 8999"));
+    assert!(labels(&chart).contains(&"b: failed"));
+}
+
+#[test]
+fn a_comparison_shows_every_field() {
+    let unsupported =
+        ContenderResult { status: Status::Unsupported, message: Some("no conv3d".into()), ..timed(1.0) };
+    let report = report(ABC, &layers(&["x"]), vec![[timed(2.0), timed(1.0), unsupported]]);
+    let text = |candidate| {
+        let comparison = report.comparison(0, candidate).unwrap();
+        format!("{:?} {:?}", facts::of_comparison(&comparison), facts::comparison_tables(&comparison))
+    };
+    let fields = serde_json::to_value(report.comparison(0, 1)).unwrap();
+    let shown = text(1).to_lowercase().replace("tensor statistics", "tensor_stats");
+    assert_eq!(
+        fields.as_object().unwrap().keys().filter(|field| shown.contains(&format!("\"{field}\""))).count(),
+        16
+    );
+    assert!(text(1).contains("candidate_faster") && text(1).contains("−1.00 ms"));
+    assert!(text(2).contains("incomplete_capture: c, unsupported: no conv3d"));
+}
