@@ -6,6 +6,7 @@ use std::process::Command;
 use axum::Router;
 use axum::extract::Path;
 use axum::http::{StatusCode, header};
+use axum::response::AppendHeaders;
 use axum::routing::get;
 use tokio::sync::oneshot;
 
@@ -29,10 +30,27 @@ impl Server {
 
     /// Any folder, such as [`super::dist`], under a sub-path and with no special headers.
     pub fn plain(folder: PathBuf) -> Self {
+        Self::of_folder(folder, &[])
+    }
+
+    /// The same, with the headers of cross-origin isolation.
+    pub fn isolated(folder: PathBuf) -> Self {
+        const HEADERS: &[(&str, &str)] = &[
+            ("cross-origin-opener-policy", "same-origin"),
+            ("cross-origin-embedder-policy", "require-corp"),
+        ];
+        Self::of_folder(folder, HEADERS)
+    }
+
+    fn of_folder(folder: PathBuf, headers: &'static [(&str, &str)]) -> Self {
         let file = move |name: &str| {
             let media_type = mime_guess::from_path(name).first_or_octet_stream().to_string();
             let bytes = std::fs::read(folder.join(name)).map_err(|_| StatusCode::NOT_FOUND)?;
-            Ok::<_, StatusCode>(([(header::CONTENT_TYPE, media_type)], bytes))
+            Ok::<_, StatusCode>((
+                [(header::CONTENT_TYPE, media_type)],
+                AppendHeaders(headers.to_vec()),
+                bytes,
+            ))
         };
         let index = file.clone();
         let app =

@@ -1,0 +1,67 @@
+//! Measures the figures of docs/performance.md, through the CLI and the page.
+//!
+//! Run `scripts/build` first, and let nothing else use the machine.
+
+mod kernels;
+mod peers;
+mod runs;
+#[path = "../../tests/e2e/support/mod.rs"]
+mod support;
+mod verdicts;
+
+use std::time::Instant;
+
+use clap::{Parser, Subcommand};
+use support::Sandbox;
+use tensormark::report::Report;
+use tensormark::suite::{Format, Suite};
+
+#[derive(Parser)]
+struct Arguments {
+    #[command(subcommand)]
+    measure: Option<Measure>,
+    /// Cargo passes this.
+    #[arg(long, global = true, hide = true)]
+    bench: bool,
+}
+
+#[derive(Subcommand)]
+enum Measure {
+    /// Error rates, power and time per row, on identical and handicapped contenders.
+    Verdicts(verdicts::Options),
+    /// tinybench and a bare loop, beside us, on the same kernels.
+    Peers(peers::Options),
+    /// The 512 matmul against a bare simd128 loop.
+    Rates,
+    /// The time of each preset named, and what the CLI adds to it.
+    Presets { names: Vec<String> },
+    /// Time and memory at 30 cases and at 300.
+    Scale,
+}
+
+fn main() {
+    match Arguments::parse().measure {
+        Some(Measure::Verdicts(options)) => verdicts::measure(&options),
+        Some(Measure::Peers(options)) => peers::measure(&options),
+        Some(Measure::Rates) => runs::rates(),
+        Some(Measure::Presets { names }) => runs::presets(&names),
+        Some(Measure::Scale) => runs::scale(),
+        None => println!("Name what to measure; `--help` lists the choices."),
+    }
+}
+
+/// The report, and the seconds that the whole command took.
+fn run(suite: &Suite, flags: &[&str]) -> (Report, f64) {
+    let sandbox = Sandbox::new();
+    sandbox.write("suite.json", suite.to_text(Format::Json));
+    let start = Instant::now();
+    let output = sandbox
+        .command(Sandbox::PROGRAM)
+        .args(["run", "suite.json", "--output", "report.json"])
+        .args(flags)
+        .output();
+    let seconds = start.elapsed().as_secs_f64();
+    let output = output.unwrap();
+    assert!(matches!(output.status.code(), Some(0 | 1)), "{}", String::from_utf8_lossy(&output.stderr));
+    (sandbox.report("report.json"), seconds)
+}
