@@ -20,6 +20,8 @@ pub mod calibrate;
 #[cfg(feature = "host")]
 pub mod chart;
 #[cfg(feature = "host")]
+pub mod hunt;
+#[cfg(feature = "host")]
 pub mod presets;
 #[cfg(feature = "host")]
 pub mod remote;

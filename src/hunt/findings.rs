@@ -1,0 +1,79 @@
+//! What a hunt found, as data, as a suite and in words.
+
+use serde::{Deserialize, Serialize};
+
+use super::bug_report::write_bug_report;
+use crate::report::{Environment, Status, words};
+use crate::suite::{CaseSpec, ContenderSpec, Suite, limits};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct HuntReport {
+    /// Of the cases, and of the data in them.
+    pub seed: u64,
+    pub elapsed_s: f64,
+    /// The random cases that ran. Those made while shrinking are not counted.
+    pub cases: u64,
+    pub environment: Environment,
+    /// Why the hunt could not start, or could not go on.
+    pub error: Option<String>,
+    /// One per cause, in the order found.
+    pub findings: Vec<HuntFinding>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HuntFinding {
+    pub contender: ContenderSpec,
+    /// The smallest case that showed it.
+    pub case: CaseSpec,
+    pub status: Status,
+    pub message: String,
+    /// How many of the random cases failed like this.
+    pub failures: u64,
+}
+
+impl HuntFinding {
+    /// Such as `candle f16: sum 4096`.
+    pub fn title(&self) -> String {
+        format!("{}: {}", self.contender.default_name(), self.case.default_name())
+    }
+}
+
+impl HuntReport {
+    /// Every finding's case, on every contender that a finding names. None if nothing was found.
+    pub fn to_suite(&self) -> Option<Suite> {
+        let mut suite = Suite { name: Some("Found by hunting".into()), seed: self.seed, ..Suite::default() };
+        for (number, finding) in (1..).zip(&self.findings) {
+            if !suite.contenders.contains(&finding.contender) {
+                suite.contenders.push(finding.contender.clone());
+            }
+            let name = Some(format!("{number}. {}", finding.title()));
+            suite.cases.push(CaseSpec { name, ..finding.case.clone() });
+        }
+        let left_out = suite.contenders.split_off(suite.contenders.len().min(limits::CONTENDERS));
+        let mut description = "Each case is named after the contender that fails it.".to_string();
+        if !left_out.is_empty() {
+            let names: Vec<_> = left_out.iter().map(ContenderSpec::default_name).collect();
+            description += &format!(" There was no room for the contenders {}.", words::list(&names));
+        }
+        suite.description = Some(description);
+        (!suite.cases.is_empty()).then_some(suite)
+    }
+
+    /// One sentence.
+    pub fn summary(&self) -> String {
+        let found = match self.findings.len() {
+            0 => "no fault".into(),
+            count => words::counted(count, "fault"),
+        };
+        let cases = words::counted(self.cases as usize, "case");
+        format!("Found {found} in {cases} ({:.0} s, seed {}).", self.elapsed_s, self.seed)
+    }
+
+    /// Markdown for the finding at `index`. Empty if there is none.
+    pub fn bug_report(&self, index: usize) -> String {
+        let write = |HuntFinding { contender, case, status, message, .. }: &HuntFinding| {
+            write_bug_report(&self.environment, self.seed, contender, case, *status, message)
+        };
+        self.findings.get(index).map(write).unwrap_or_default()
+    }
+}

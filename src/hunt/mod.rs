@@ -1,0 +1,16 @@
+//! Searching for wrong answers with random small cases. Nothing is timed.
+
+mod bench;
+mod bug_report;
+mod cases;
+mod cause;
+mod choices;
+mod findings;
+mod inputs;
+mod search;
+mod shrink;
+
+pub use bug_report::bug_report;
+pub use cases::{RandomCase, random_cases};
+pub use findings::{HuntFinding, HuntReport};
+pub use search::{HuntOptions, hunt};
