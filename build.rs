@@ -3,12 +3,10 @@
 use std::{env, fs};
 
 /// The libraries whose versions decide a kernel's speed or answer.
-const KERNEL_CRATES: [(&str, &[&str]); 3] = [
-    (
-        "BURN_NDARRAY",
-        &["burn-ndarray", "burn-tensor", "burn-optim", "ndarray", "matrixmultiply", "macerator"],
-    ),
-    ("BURN_FLEX", &["burn-flex", "burn-tensor", "burn-optim", "gemm", "macerator"]),
+const KERNEL_CRATES: [(&str, &[&str]); 4] = [
+    ("BURN_NDARRAY", &["burn-ndarray", "burn-tensor", "ndarray", "matrixmultiply", "macerator"]),
+    ("BURN_FLEX", &["burn-flex", "burn-tensor", "gemm", "macerator"]),
+    ("BURN_OPTIMIZERS", &["burn-optim", "burn-tensor", "burn-flex", "burn-ndarray"]),
     ("CANDLE", &["candle-core", "candle-nn", "gemm"]),
 ];
 
@@ -24,6 +22,12 @@ fn main() {
     }
     for (ours, cargos) in [("OPT_LEVEL", "OPT_LEVEL"), ("TARGET_FEATURES", "CARGO_CFG_TARGET_FEATURE")] {
         println!("cargo::rustc-env=TENSORMARK_{ours}={}", env::var(cargos).unwrap_or_default());
+    }
+    let is = |variable, value| env::var(variable).is_ok_and(|set| set == value);
+    if is("CARGO_CFG_TARGET_ARCH", "wasm32") && is("PROFILE", "release") {
+        // `strip = true` leaves wasm's function names in. wasm-bindgen reads the section that is kept.
+        println!("cargo::rustc-link-arg-bins=--strip-all");
+        println!("cargo::rustc-link-arg-bins=--keep-section=target_features");
     }
 }
 

@@ -53,7 +53,7 @@ impl BrowserLab {
 
     fn code(&self, module: &Module) -> Started<Code> {
         let fetch = || match &module.file {
-            None => started(Code::of_site(module.engine.name())),
+            None => started(Code::of_site(module.name)),
             Some(name) => {
                 let missing = || format!("the module {name} has not been picked from your disk");
                 started(std::future::ready(self.picked.get(name).ok_or_else(missing).and_then(Code::of_file)))
@@ -84,7 +84,7 @@ impl Lab for BrowserLab {
     async fn start(&self, module: &Module) -> Result<EngineWorker, Fault> {
         let code = self.code(module).await.map_err(Fault::Crashed)?;
         let connection = Connection::of_code(&code).await?;
-        let (engine, info) = (module.engine.name(), connection.info.clone());
+        let (engine, info) = (module.name, connection.info.clone());
         let name = module.file.clone().unwrap_or_else(|| engine.into());
         if info.engine != engine {
             return Err(Fault::Crashed(format!("{name} is a build of {}, not of {engine}", info.engine)));

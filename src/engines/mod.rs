@@ -28,7 +28,9 @@ pub trait Adapter {
     /// Does all untimed set-up: builds inputs and views, and quantizes weights.
     async fn load(task: &Task) -> Result<(Self::Kernel, Loaded), String>;
 
-    fn train(trial: &Trial) -> Result<Trajectory, String>;
+    fn train(_trial: &Trial) -> Result<Trajectory, String> {
+        Err(format!("this module of {} has no optimizers", Self::ENGINE))
+    }
 }
 
 /// One case, ready to be called any number of times.

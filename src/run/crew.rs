@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Fault, Lab, Module, Worker};
 use crate::report::ModuleReport;
-use crate::suite::Plan;
+use crate::suite::{Contender, Plan};
 use crate::worker::protocol::{Loaded, Task};
 
 /// Chromium lets a terminated worker run on for two seconds, which would disturb the next timing.
@@ -20,6 +20,7 @@ pub(super) struct Member<'a, L: Lab> {
     lab: &'a L,
     plan: &'a Plan,
     pub contender: usize,
+    code: Module,
     worker: Option<L::Worker>,
     /// The cases that the present worker holds. A case's index is its slot.
     loaded: HashSet<usize>,
@@ -29,8 +30,14 @@ pub(super) struct Member<'a, L: Lab> {
 
 impl<'a, L: Lab> Crew<'a, L> {
     pub fn new(plan: &'a Plan, lab: &'a L) -> Self {
-        let member =
-            |contender| Member { lab, plan, contender, worker: None, loaded: HashSet::new(), module: None };
+        Self::of_modules(plan, lab, |contender| contender.into())
+    }
+
+    pub fn of_modules(plan: &'a Plan, lab: &'a L, module_of: fn(&Contender) -> Module) -> Self {
+        let member = |contender: usize| {
+            let code = module_of(&plan.contenders[contender]);
+            Member { lab, plan, contender, code, worker: None, loaded: HashSet::new(), module: None }
+        };
         Self { members: (0..plan.contenders.len()).map(member).collect() }
     }
 }
@@ -44,7 +51,7 @@ impl<L: Lab> Member<'_, L> {
         let worker = match self.worker.take() {
             Some(worker) => worker,
             None => {
-                let worker = self.lab.start(&Module::from(&self.plan.contenders[self.contender])).await?;
+                let worker = self.lab.start(&self.code).await?;
                 self.module = Some(worker.module().clone());
                 worker
             }

@@ -5,7 +5,7 @@ use crate::report::{Environment, ModuleReport, Status};
 use crate::stability::{Trajectory, Trial};
 use crate::suite::{Contender, Engine};
 use crate::tensor::HostTensor;
-use crate::worker::protocol::{Batch, Ceilings, Loaded, Task};
+use crate::worker::protocol::{BURN_OPTIMIZERS, Batch, Ceilings, Loaded, Task};
 
 /// For requests that are not a kernel's call, and so have no budget of the user's.
 pub const SET_UP_LIMIT_S: f64 = 300.0;
@@ -60,11 +60,23 @@ pub struct Module {
     pub engine: Engine,
     /// The suite's name for a file that the user built. None: the site's own.
     pub file: Option<String>,
+    /// The site's name for the module, which a build of the user's reports too.
+    pub name: &'static str,
+}
+
+impl Module {
+    /// The module that holds this contender's optimizers.
+    pub fn for_trials(contender: &Contender) -> Self {
+        match contender.engine {
+            Engine::BurnNdarray | Engine::BurnFlex => Self { name: BURN_OPTIMIZERS, ..contender.into() },
+            _ => contender.into(),
+        }
+    }
 }
 
 impl From<&Contender> for Module {
     fn from(contender: &Contender) -> Self {
-        Self { engine: contender.engine, file: contender.module.clone() }
+        Self { engine: contender.engine, file: contender.module.clone(), name: contender.engine.name() }
     }
 }
 

@@ -6,7 +6,7 @@ use super::admission::admit;
 use super::entry::Entry;
 use super::pace::{ADMISSION_S, Pace, WINDOW_BYTES, WINDOW_CASES};
 use super::replicate::{Replicate, Sample, Spoiled};
-use super::{Crew, Fault, Lab, Progress, Worker, trials};
+use super::{Crew, Fault, Lab, Module, Progress, Worker, trials};
 use crate::engines::support::lack;
 use crate::report::{Report, Status, Trouble};
 use crate::stats::{LOOKS, Rule, SampleStatistics, median};
@@ -71,7 +71,7 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
 
     async fn run_trials(&mut self) {
         self.wait_out_pauses().await;
-        let mut crew = Crew::new(self.plan, self.lab);
+        let mut crew = Crew::of_modules(self.plan, self.lab, Module::for_trials);
         trials::run(self.plan, &mut crew, |index, result| {
             self.report.stability[index] = result;
             self.publish();

@@ -15,10 +15,13 @@ use crate::tensor::HostTensor;
 /// Raise this when a message, or a type inside one, changes: users keep modules that they built.
 pub const VERSION: u32 = 1;
 
+/// The module that answers [`Request::Train`] for both of burn's engines, and nothing else.
+pub const BURN_OPTIMIZERS: &str = "burn-optimizers";
+
 /// What a module says it was built from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ModuleInfo {
-    /// An engine's name, `checker` or `importer`.
+    /// An engine's name, [`BURN_OPTIMIZERS`], `checker` or `importer`.
     pub engine: String,
     pub protocol: u32,
     pub crates: BTreeMap<String, String>,

@@ -25,7 +25,7 @@ fn checkout(names: &[&str]) -> Vec<Package> {
 fn a_checkout_supplies_every_crate_whatever_its_version() {
     let origin = Origin::Checkout(checkout(&["burn-flex", "burn-tensor", "burn-optim", "burn-backend"]));
     let manifest = retarget(ours(), Engine::BurnFlex, &origin).unwrap();
-    for name in ["burn-flex", "burn-tensor", "burn-optim"] {
+    for name in ["burn-flex", "burn-tensor"] {
         assert_eq!(dependencies(&manifest)[name]["version"].as_str(), Some("=0.99.0-pre.1"));
         assert_eq!(dependencies(&manifest)[name]["features"], dependencies(&ours())[name]["features"]);
     }

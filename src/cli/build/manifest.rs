@@ -31,8 +31,8 @@ pub enum Origin {
 /// The engine's crates that we depend on directly.
 fn crates(engine: Engine) -> &'static [&'static str] {
     match engine {
-        Engine::BurnNdarray => &["burn-ndarray", "burn-optim", "burn-tensor"],
-        Engine::BurnFlex => &["burn-flex", "burn-optim", "burn-tensor"],
+        Engine::BurnNdarray => &["burn-ndarray", "burn-tensor"],
+        Engine::BurnFlex => &["burn-flex", "burn-tensor"],
         Engine::Candle => &["candle-core", "candle-nn"],
         Engine::OnnxRuntime => &[],
     }
@@ -72,7 +72,8 @@ fn pin(manifest: &mut Table, name: &str, version: &str) {
 /// Their pinned versions would clash with this engine's: the two burn back ends share crates.
 fn drop_other_engines(manifest: &mut Table, engine: Engine) {
     let is_foreign = |name: &str| {
-        !crates(engine).contains(&name) && Engine::BUILT_IN.iter().any(|&other| crates(other).contains(&name))
+        let of_an_engine = Engine::BUILT_IN.iter().any(|&other| crates(other).contains(&name));
+        name == "burn-optim" || (of_an_engine && !crates(engine).contains(&name))
     };
     if let Some(dependencies) = manifest["target"][WASM]["dependencies"].as_table_mut() {
         dependencies.retain(|name, _| !is_foreign(name));

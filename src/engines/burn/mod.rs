@@ -1,6 +1,7 @@
 //! burn, through burn-tensor. Its engines differ only in the device that tensors are made on.
 
 mod ops;
+#[cfg(feature = "burn-optimizers")]
 mod optimizer;
 mod quantize;
 mod tensor;
@@ -13,6 +14,7 @@ use burn_tensor::Device;
 use self::tensor::AnyTensor;
 use super::Adapter;
 use super::eager::EagerKernel;
+#[cfg(feature = "burn-optimizers")]
 use crate::stability::{Trajectory, Trial};
 use crate::suite::{Case, Engine, Op, View};
 use crate::worker::protocol::{Loaded, Task};
@@ -91,6 +93,7 @@ impl<B: Backend> Adapter for Burn<B> {
         Ok((EagerKernel::new(task, inputs, operation, tensor)?.keeping_axis(kept_axis), loaded))
     }
 
+    #[cfg(feature = "burn-optimizers")]
     fn train(trial: &Trial) -> Result<Trajectory, String> {
         optimizer::train(trial, &B::device())
     }

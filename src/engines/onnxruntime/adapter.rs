@@ -6,7 +6,6 @@ use wasm_bindgen::{JsCast, JsValue};
 use super::bindings::{Runtime, Session, Tensor, VERSION, property, words};
 use super::graph::{OUTPUT, OneNode, one_node};
 use crate::engines::{Adapter, Kernel};
-use crate::stability::{Trajectory, Trial};
 use crate::suite::{DType, Engine};
 use crate::tensor::HostTensor;
 use crate::worker::protocol::{Loaded, Task};
@@ -43,10 +42,6 @@ impl Adapter for OnnxRuntime {
             case.inputs.iter().map(|input| (input.stored_len() * size_of::<f32>()) as u64).sum();
         let kernel = SessionKernel { session, feeds, output_dtype: case.output_dtype(DType::F32) };
         Ok((kernel, Loaded { stored_bytes, notes: vec![NOTE.into()] }))
-    }
-
-    fn train(_: &Trial) -> Result<Trajectory, String> {
-        Err("onnxruntime has no optimizers".into())
     }
 }
 

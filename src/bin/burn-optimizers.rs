@@ -1,0 +1,20 @@
+//! The worker that runs stability trials on both of burn's engines.
+
+use tensormark::engines::Adapter;
+use tensormark::engines::burn::{Burn, Flex, NdArray};
+use tensormark::suite::Engine;
+use tensormark::worker::port::{reply, serve};
+use tensormark::worker::protocol::{BURN_OPTIMIZERS, ModuleInfo, Request};
+
+fn main() {
+    let info = ModuleInfo::of_this_build(BURN_OPTIMIZERS, env!("TENSORMARK_CRATES_BURN_OPTIMIZERS"));
+    serve(&info, async |request| {
+        reply(match request {
+            Request::Train(trial) if trial.contender.engine == Engine::BurnFlex => {
+                Burn::<Flex>::train(&trial)
+            }
+            Request::Train(trial) => Burn::<NdArray>::train(&trial),
+            _ => Err("this module only runs stability trials".into()),
+        })
+    });
+}
