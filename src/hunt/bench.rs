@@ -95,7 +95,7 @@ impl<W: Worker> Seat<W> {
         let engine = self.engine;
         let worker = match self.worker.take() {
             Some(worker) => worker,
-            None => (lab.start(&Module { engine, file: None }).await)
+            None => (lab.start(&Module { engine, file: None, name: engine.name() }).await)
                 .map_err(|fault| format!("{engine} did not start: {fault}"))?,
         };
         Ok(self.worker.insert(worker))
