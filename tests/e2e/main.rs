@@ -4,5 +4,6 @@
 mod faults;
 mod gate;
 mod guards;
+mod onnxruntime;
 mod run;
 mod support;

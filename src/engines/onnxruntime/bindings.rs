@@ -42,8 +42,7 @@ pub struct Runtime(JsValue);
 impl Runtime {
     /// The browser fetches and runs the script once per worker.
     pub async fn load() -> Result<Self, String> {
-        let absent = |error| format!("ONNX Runtime did not load ({}). {REMEDY}", words(error));
-        let exports = import_module(SCRIPT).await.map_err(absent)?;
+        let exports = import_module(SCRIPT).await.map_err(|error| not_loaded(&words(error)))?;
         let version = words(property(&exports, &["env", "versions", "web"])?);
         if version != VERSION {
             return Err(format!("the site has ONNX Runtime {version}, but needs {VERSION}. {REMEDY}"));
@@ -55,7 +54,12 @@ impl Runtime {
 
     pub async fn session(&self, model: Vec<u8>) -> Result<Session, String> {
         let factory: SessionFactory = property(&self.0, &["InferenceSession"])?.unchecked_into();
-        Ok(factory.create(&model[..].into()).await.map_err(words)?.unchecked_into())
+        match factory.create(&model[..].into()).await.map_err(words) {
+            Ok(session) => Ok(session.unchecked_into()),
+            // The first session is what loads the .wasm.
+            Err(error) if error.contains("no available backend") => Err(not_loaded(&error)),
+            Err(error) => Err(error),
+        }
     }
 
     pub fn tensor(&self, values: &[f32], shape: &[usize]) -> Result<JsValue, String> {
@@ -64,6 +68,10 @@ impl Runtime {
         let class: js_sys::Function = property(&self.0, &["Tensor"])?.unchecked_into();
         Reflect::construct(&class, &arguments).map_err(words)
     }
+}
+
+fn not_loaded(cause: &str) -> String {
+    format!("ONNX Runtime did not load ({cause}). {REMEDY}")
 }
 
 impl Tensor {
