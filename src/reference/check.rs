@@ -39,7 +39,7 @@ pub fn check(question: &Question) -> Checked {
         let passes = 1 + groups.values().map(BTreeMap::len).sum::<usize>();
         Sample::choose(&pieces, &answers, input_len, passes, question.seed)
     };
-    let pass = Pass { question, pieces, sample };
+    let mut pass = Pass { question, pieces, sample };
     pass.judge(groups, &mut findings);
 
     let unrounded_inputs_fit = input_len * size_of::<f64>() as u64 <= 3 * limits::CASE_BYTES / 2;
@@ -85,7 +85,8 @@ struct Pass<'a> {
 
 impl Pass<'_> {
     /// Holds one copy of the inputs at a time.
-    fn judge(&self, groups: Groups, findings: &mut [Finding]) {
+    fn judge(&mut self, groups: Groups, findings: &mut [Finding]) {
+        let mut worst_pieces = Vec::new();
         let Question { case, seed, answers, .. } = self.question;
         for (rounding, alike) in groups {
             let inputs = Operand::all(case, *seed, rounding);
@@ -98,10 +99,13 @@ impl Pass<'_> {
                     },
                 );
                 for (judge, at) in judges.into_iter().zip(members) {
+                    worst_pieces.extend(judge.worst_element().map(|element| self.pieces.holding(element)));
                     judge.conclude(independent_errors(case, &inputs, weights), &mut findings[at]);
                 }
             }
         }
+        // Of the suspects, accuracy needs only those with the largest errors.
+        self.sample.keep_suspects(&worst_pieces);
     }
 
     /// Fills in accuracy against the unrounded inputs. Gives their result if outputs are kept.

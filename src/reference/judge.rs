@@ -105,6 +105,10 @@ impl<'a> Judge<'a> {
         (at_the_end && actual.signum() == expected.value.signum()) || (mixed && !actual.is_finite())
     }
 
+    pub fn worst_element(&self) -> Option<usize> {
+        self.worst.map(|worst| worst.element)
+    }
+
     /// At most `independent` of the elements have rounding errors that owe nothing to each other.
     pub fn conclude(self, independent: usize, finding: &mut Finding) {
         finding.checked_elements = self.checked;

@@ -8,6 +8,7 @@ mod judge;
 mod operand;
 mod quantize;
 mod sample;
+mod scan;
 mod summary;
 mod tolerance;
 

@@ -5,6 +5,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::Answer;
 use super::formula::Pieces;
+use super::scan::{blocks, exceeds, read};
+use crate::suite::Number;
 
 /// The terms that one pass over the sample may take, unless the inputs have more elements.
 const BUDGET: u64 = 3_000_000;
@@ -47,6 +49,13 @@ impl Sample {
         suspect.dedup();
         suspect.retain(|piece| random.binary_search(piece).is_err());
         Self::Part { random, suspect }
+    }
+
+    /// Drops the pieces that were picked for looking suspect, except these.
+    pub fn keep_suspects(&mut self, kept: &[usize]) {
+        if let Self::Part { suspect, .. } = self {
+            suspect.retain(|piece| kept.contains(piece));
+        }
     }
 
     /// Passes each piece, and whether it was picked without regard to what it holds.
@@ -116,17 +125,28 @@ fn odd_elements(answer: &Answer, peer: Option<&Answer>, most: usize) -> Vec<usiz
     let stretch = len.div_ceil(STRETCHES);
     for start in (0..len).step_by(stretch) {
         let (mut widest, mut widest_at) = (0.0, None);
-        for element in start..len.min(start + stretch) {
-            let (value, other) = (output.get(element), peer.map_or(0.0, |peer| peer.output.get(element)));
-            let mut gap = (value - other).abs();
-            if !gap.is_finite() {
-                gap = if value == other || (value.is_nan() && other.is_nan()) { 0.0 } else { f64::INFINITY };
-                if !value.is_finite() {
-                    non_finite.push(element);
-                }
+        for block in blocks(start..len.min(start + stretch)) {
+            let mut gaps = read(output, block.clone());
+            if let Some(peer) = peer {
+                gaps.iter_mut()
+                    .zip(&read(&peer.output, block.clone()))
+                    .for_each(|(gap, other)| *gap -= other);
             }
-            if gap > widest {
-                (widest, widest_at) = (gap, Some(element));
+            if !exceeds(&gaps, f64::min(widest, f64::MAX)) {
+                continue;
+            }
+            for (element, mut gap) in block.zip(gaps.map(f64::abs)) {
+                if !gap.is_finite() {
+                    let value = output.get(element);
+                    let agreed = peer.is_some_and(|peer| Number(peer.output.get(element)) == Number(value));
+                    gap = if agreed { 0.0 } else { f64::INFINITY };
+                    if !value.is_finite() {
+                        non_finite.push(element);
+                    }
+                }
+                if gap > widest {
+                    (widest, widest_at) = (gap, Some(element));
+                }
             }
         }
         odd.extend(widest_at);

@@ -1,6 +1,7 @@
 //! A few figures that describe a whole output.
 
 use super::TensorStats;
+use super::scan::{blocks, exceeds, read, total};
 use crate::tensor::HostTensor;
 
 pub(super) fn tensor_stats(tensor: &HostTensor) -> TensorStats {
@@ -10,18 +11,23 @@ pub(super) fn tensor_stats(tensor: &HostTensor) -> TensorStats {
 
 /// Sums in multiples of `unit`, since the squares of f64 values can overflow.
 fn scaled_stats(tensor: &HostTensor, unit: f64) -> TensorStats {
-    let (mut finite, mut sum, mut squares, mut abs_max) = (0_u64, 0.0, 0.0, 0.0);
+    let (mut non_finite, mut sum, mut squares, mut abs_max) = (0, 0.0, 0.0, 0.0_f64);
     let per_unit = unit.recip();
-    for value in tensor.values().filter(|value| value.is_finite()) {
-        let scaled = value * per_unit;
-        finite += 1;
-        sum += scaled;
-        squares += scaled * scaled;
-        if value.abs() > abs_max {
-            abs_max = value.abs();
+    for block in blocks(0..tensor.len()) {
+        let mut values = read(tensor, block);
+        if exceeds(&values, abs_max) {
+            for value in &mut values {
+                if !value.is_finite() {
+                    (*value, non_finite) = (0.0, non_finite + 1);
+                }
+                abs_max = abs_max.max(value.abs());
+            }
         }
+        sum += total(&values, |value| value * per_unit);
+        squares += total(&values, |value| (value * per_unit).powi(2));
     }
-    let (elements, count) = (tensor.len() as u64, finite.max(1) as f64);
+    let elements = tensor.len() as u64;
+    let count = (elements - non_finite).max(1) as f64;
     let (rms, mean) = ((squares / count).sqrt() * unit, sum / count * unit);
-    TensorStats { elements, non_finite: elements - finite, rms, abs_max, mean }
+    TensorStats { elements, non_finite, rms, abs_max, mean }
 }
