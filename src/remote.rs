@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
+use crate::hunt::{HuntOptions, HuntReport};
 use crate::report::{CaseReport, Environment, Report, StabilityResult, Warning};
 use crate::run::Progress;
 use crate::suite::Suite;
@@ -29,7 +30,11 @@ pub struct Assignment {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Job {
     /// `modules` holds the text of each file that the suite names.
-    Run { suite: Box<Suite>, modules: HashMap<String, String> },
+    Run {
+        suite: Box<Suite>,
+        modules: HashMap<String, String>,
+    },
+    Hunt(HuntOptions),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -37,6 +42,9 @@ pub enum Message {
     Changed(Box<Changes>),
     /// The last message of a run.
     Ran(Box<Report>),
+    Hunting(Box<HuntReport>),
+    /// The last message of a hunt.
+    Hunted(Box<HuntReport>),
     /// The job could not start.
     Failed(String),
 }

@@ -7,6 +7,7 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{Headers, RequestInit, Response};
 
 use super::BrowserLab;
+use crate::hunt::{HuntOptions, hunt};
 use crate::remote::{Assignment, CLAIM, ChangeTracker, FRAGMENT, Job, Message, SECRET_HEADER, TELL, WATCH};
 use crate::run::run;
 use crate::suite::Suite;
@@ -36,6 +37,7 @@ pub fn serve_job() -> bool {
     spawn_local(async move {
         let last = match job {
             Job::Run { suite, modules } => run_suite(&key, &suite, modules).await,
+            Job::Hunt(options) => Ok(hunt_faults(&key, &options).await),
         };
         tell(&key, &last.unwrap_or_else(Message::Failed));
     });
@@ -63,6 +65,13 @@ async fn run_suite(key: &str, suite: &Suite, modules: HashMap<String, String>) -
         }
     });
     Ok(Message::Ran(Box::new(report.await)))
+}
+
+async fn hunt_faults(key: &str, options: &HuntOptions) -> Message {
+    let lab = BrowserLab::open(HashMap::new()).await;
+    let report =
+        hunt(options, &lab, cli_gone(key), |report| tell(key, &Message::Hunting(Box::new(report.clone()))));
+    Message::Hunted(Box::new(report.await))
 }
 
 fn tell(key: &str, message: &Message) {

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use super::gate::FailOn;
-use crate::suite::Engine;
+use crate::hunt::HuntOptions;
+use crate::suite::{Engine, limits};
 
 #[derive(Parser)]
 #[command(
@@ -26,6 +27,8 @@ pub enum Command {
     Presets { name: Option<String> },
     /// Print or convert a saved report
     Show(ShowArgs),
+    /// Search for wrong answers with random small cases
+    Hunt(HuntArgs),
     /// Serve the page on loopback and print its address
     Serve {
         /// 0 picks a free port
@@ -62,6 +65,22 @@ pub struct ShowArgs {
     pub file: PathBuf,
     #[command(flatten)]
     pub report: ReportArgs,
+}
+
+#[derive(Args)]
+pub struct HuntArgs {
+    /// How long to search
+    #[arg(long, default_value_t = HuntOptions::default().seconds, value_parser = seconds)]
+    pub seconds: f64,
+    /// The same seed tries the same cases, in the same order
+    #[arg(long, default_value_t = HuntOptions::default().seed)]
+    #[arg(value_parser = clap::value_parser!(u64).range(..1 << 63))]
+    pub seed: u64,
+    /// Save the findings as a .toml or .json suite
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub browser: BrowserArgs,
 }
 
 #[derive(Args)]
@@ -123,6 +142,11 @@ pub struct BuildArgs {
     /// The module file [default: ENGINE.js]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+}
+
+fn seconds(text: &str) -> Result<f64, String> {
+    let seconds = text.parse().ok().filter(|&seconds| seconds > 0.0 && seconds <= limits::TIMEOUT_S);
+    seconds.ok_or_else(|| format!("expected a number above 0, and at most {}", limits::TIMEOUT_S))
 }
 
 fn dimension(text: &str) -> Result<(String, u64), &'static str> {

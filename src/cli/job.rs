@@ -51,7 +51,7 @@ pub struct Interrupted;
 
 impl std::fmt::Display for Interrupted {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("cancelled before anything was measured")
+        f.write_str("cancelled by a signal")
     }
 }
 

@@ -7,6 +7,7 @@ pub mod build;
 mod exit;
 mod files;
 pub mod gate;
+mod hunt;
 mod import;
 mod job;
 mod mailbox;
@@ -38,6 +39,7 @@ pub fn main() -> ExitCode {
         Command::Calibrate(args) => run::calibrate(&args),
         Command::Presets { name } => list_presets(name.as_deref()),
         Command::Serve { port } => server::serve(port),
+        Command::Hunt(args) => hunt::hunt(&args),
         Command::Import(args) => import::import(&args),
         Command::Build(args) => build::build(&args),
         Command::AddOnnxruntime => site::add_onnxruntime(),

@@ -1,6 +1,7 @@
 //! `tensormark run` when all goes well, in each kind of browser.
 
 use tensormark::report::{Report, Status};
+use tensormark::suite::{Format, Suite};
 
 use crate::support::{Driver, Family, Sandbox, module_text};
 
@@ -72,4 +73,19 @@ fn a_module_is_found_beside_its_suite() {
     let report = sandbox.report("report.json");
     assert_all_ok(&report, "Chrome");
     assert!(report.environment.modules.iter().any(|module| module.name == "my build.js"));
+}
+
+#[test]
+fn a_hunt_writes_its_findings_as_a_suite_that_fails_again() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .tensormark(&["hunt", "--seconds", "10", "-o", "found.toml"])
+        .exits(1)
+        .says("Found ")
+        .says("seed 0");
+    let mut suite = Suite::parse(&sandbox.read("found.toml"), Format::Toml).unwrap();
+    // The first finding's contender is the first too.
+    suite.cases.truncate(1);
+    suite.contenders.truncate(1);
+    sandbox.run(&suite.to_text(Format::Toml), &[], 1);
 }
