@@ -2,6 +2,9 @@
 
 #![cfg(target_arch = "wasm32")]
 
+mod optimizers;
+mod quantize;
+
 use std::collections::BTreeSet;
 
 use tensormark::engines::burn::{Burn, Flex, NdArray};

@@ -1,0 +1,128 @@
+//! The libraries' own optimizers against the f64 rules.
+
+use tensormark::engines::Adapter;
+use tensormark::engines::burn::{Burn, Flex, NdArray};
+use tensormark::engines::candle::Candle;
+use tensormark::engines::support::optimizer::lack;
+use tensormark::report::StabilityResult;
+use tensormark::stability::{Trial, judge};
+use tensormark::suite::{Engine, Plan};
+use wasm_bindgen_test::wasm_bindgen_test;
+
+use crate::plan;
+
+/// Every supported trial of a suite.
+fn results(suite: &str) -> Vec<StabilityResult> {
+    let Plan { suite, contenders, .. } = plan(suite);
+    let (config, mut results) = (suite.stability.unwrap(), Vec::new());
+    for optimizer in &config.optimizers {
+        for contender in contenders.iter().filter(|contender| lack(contender, optimizer).is_none()) {
+            let train = match contender.engine {
+                Engine::BurnNdarray => Burn::<NdArray>::train,
+                Engine::BurnFlex => Burn::<Flex>::train,
+                _ => Candle::train,
+            };
+            for &scenario in &config.scenarios {
+                let (label, num_steps) = (optimizer.label_among(&config.optimizers), config.num_steps);
+                let trial = Trial {
+                    scenario,
+                    optimizer: optimizer.clone(),
+                    contender: contender.clone(),
+                    seed: suite.seed,
+                    num_steps,
+                };
+                results.push(judge(&config, &trial, label, &train(&trial).unwrap()));
+            }
+        }
+    }
+    results
+}
+
+/// One scenario and optimizer on burn-flex and on candle, which both get the keys in `precision`.
+fn on_both(precision: &str, scenario: &str, optimizer: &str, settings: &str) -> Vec<StabilityResult> {
+    results(&format!(
+        "contenders = [{{ engine = 'burn-flex', {precision} }}, {{ engine = 'candle', {precision} }}]
+         stability = {{ scenarios = ['{scenario}'], optimizers = [{{ {optimizer} }}], {settings} }}"
+    ))
+}
+
+#[track_caller]
+fn assert_all_pass(results: &[StabilityResult], count: usize) {
+    let failures = results.iter().filter(|result| !result.passed);
+    let failures: Vec<_> =
+        failures.map(|it| (&it.contender, &it.optimizer, it.scenario, &it.error_message)).collect();
+    assert_eq!((results.len(), failures), (count, Vec::new()));
+}
+
+#[track_caller]
+fn assert_all_fail(results: &[StabilityResult], count: usize, cause: &str) {
+    assert_eq!(results.len(), count);
+    for StabilityResult { contender, error_message, .. } in results {
+        assert!(
+            error_message.as_ref().is_some_and(|it| it.contains(cause)),
+            "{contender}: {error_message:?}"
+        );
+    }
+}
+
+#[wasm_bindgen_test]
+fn the_preset_passes() {
+    assert_all_pass(&results(include_str!("../../presets/stability.toml")), 44);
+}
+
+/// Each value is far enough from the default that dropping it would leave the f64 run.
+#[wasm_bindgen_test]
+fn every_hyperparameter_reaches_the_library() {
+    let suite = "[stability]
+        num_steps = 30
+        scenarios = ['noisy_gradients']
+        optimizers = [
+          { kind = 'sgd', lr = 0.01, momentum = 0.8, dampening = 0.3, weight_decay = 0.1 },
+          { kind = 'sgd', lr = 0.01, momentum = 0.8, nesterov = true },
+          { kind = 'adam', lr = 0.01, betas = [0.7, 0.6], eps = 0.1 },
+          { kind = 'adam', lr = 0.01, betas = [0.7, 0.6], eps = 0.1, weight_decay = 0.5, amsgrad = true },
+          { kind = 'adamw', lr = 0.01, betas = [0.7, 0.6], eps = 0.1, weight_decay = 0.5 },
+          { kind = 'adamw', lr = 0.01, betas = [0.7, 0.6], amsgrad = true },
+          { kind = 'rmsprop', alpha = 0.9, eps = 0.1, weight_decay = 0.5, momentum = 0.5, centered = true },
+        ]";
+    assert_all_pass(&results(suite), 2 * 7 + 2);
+}
+
+#[wasm_bindgen_test]
+fn sgd_on_the_quadratic_passes_at_a_thousandth_and_diverges_at_a_hundredth() {
+    let at = |lr: f64| {
+        results(&format!(
+            "stability = {{ scenarios = ['ill_conditioned_quadratic'], optimizers = [{{ kind = 'sgd', lr = {lr} }}] }}"
+        ))
+    };
+    assert_all_pass(&at(0.001), 3);
+    assert_all_fail(&at(0.01), 3, "max_param_magnitude");
+}
+
+#[wasm_bindgen_test]
+fn adam_loses_its_eps_in_f16_and_computing_in_f32_cures_it() {
+    let adam = |precision| on_both(precision, "sparse_gradients", "kind = 'adam'", "");
+    assert_all_fail(&adam("dtype = 'f16'"), 2, "NaN");
+    let bridged = adam("dtype = 'f16', compute = 'f32'");
+    assert_all_pass(&bridged, 2);
+    assert!(
+        bridged.iter().all(|result| result.curves.distance[100].0 > 1e-5),
+        "parameters are stored in f16"
+    );
+}
+
+#[wasm_bindgen_test]
+fn small_steps_round_away_in_bf16() {
+    assert_all_fail(
+        &on_both("dtype = 'bf16'", "noisy_gradients", "kind = 'sgd'", "min_progress = 0.01"),
+        2,
+        "min_progress",
+    );
+}
+
+#[wasm_bindgen_test]
+fn burns_f32_hyperparameters_show_in_f64() {
+    let results = on_both("dtype = 'f64'", "noisy_gradients", "kind = 'adam'", "tolerance = 1e-14");
+    assert_all_fail(&results[..1], 1, "distance");
+    assert_all_pass(&results[1..], 1);
+}
