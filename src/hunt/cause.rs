@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use super::bench::Failure;
 use super::cases::{COMPUTE, DTYPE, RandomCase, WEIGHTS};
 use super::choices::{Key, Recipe};
-use super::inputs::{HARD_DATA, NON_FINITE, VIEWS};
+use super::inputs::{NON_FINITE, VIEWS};
 use crate::report::Status;
 use crate::suite::{Engine, OpKind};
 
@@ -26,20 +26,14 @@ pub(super) fn symptom(failure: &Failure) -> Symptom {
     Symptom { engine: failure.engine, op: failure.case.spec.op, status: failure.status, words }
 }
 
-/// What sets a case apart beyond its sizes and options, which shrink to many different minima.
+/// What sets a case apart beyond its sizes, options and finite data, which shrink to many different minima.
 fn traits(recipe: &Recipe) -> BTreeSet<Key> {
     let keys = recipe.keys();
     let has = |name| keys.contains(&(name, 0));
     let mut traits: BTreeSet<_> =
         keys.iter().filter(|(name, _)| VIEWS.contains(name)).map(|&(_, input)| ("view", input)).collect();
-    let other_dtype = has(DTYPE) || has(COMPUTE);
-    let others = [
-        (DTYPE, other_dtype),
-        (WEIGHTS, has(WEIGHTS)),
-        (NON_FINITE, has(NON_FINITE)),
-        // Many kinds of data bring out the same weakness of a dtype, plain data among them.
-        (HARD_DATA, has(HARD_DATA) && !other_dtype),
-    ];
+    let others =
+        [(DTYPE, has(DTYPE) || has(COMPUTE)), (WEIGHTS, has(WEIGHTS)), (NON_FINITE, has(NON_FINITE))];
     traits.extend(others.into_iter().filter(|(_, present)| *present).map(|(name, _)| (name, 0)));
     traits
 }

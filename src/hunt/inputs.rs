@@ -4,7 +4,6 @@ use super::choices::Choices;
 use crate::suite::{Fill, InputSpec, Number, View};
 
 pub(super) const VIEWS: [&str; 3] = ["narrow", "transpose", "broadcast"];
-pub(super) const HARD_DATA: &str = "hard data";
 pub(super) const NON_FINITE: &str = "non-finite value";
 
 /// Scale and offset: all negative, tiny, wide, and far from zero.
@@ -55,7 +54,7 @@ fn harden(choices: &mut Choices, input: InputSpec, len: usize) -> InputSpec {
         return InputSpec { values: Some(values), ..input };
     }
     const FILLS: usize = 4;
-    match choices.kind((HARD_DATA, 0), 0.4, FILLS + RANGES.len()) {
+    match choices.kind(("hard data", 0), 0.4, FILLS + RANGES.len()) {
         0 => input,
         1 => InputSpec { fill: Some(Fill::Ones), ..input },
         2 => InputSpec { fill: Some(Fill::Zeros), ..input },

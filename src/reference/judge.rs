@@ -30,7 +30,7 @@ struct Worst {
     /// The share of its tolerance that the error takes.
     used: f64,
     element: usize,
-    expected: f64,
+    expected: Expected,
     tolerance: f64,
 }
 
@@ -92,7 +92,7 @@ impl<'a> Judge<'a> {
         self.checked += 1;
         self.wrong += u64::from(used > 1.0);
         if self.worst.is_none_or(|worst| used > worst.used) {
-            self.worst = Some(Worst { used, element, expected: value, tolerance });
+            self.worst = Some(Worst { used, element, expected, tolerance });
         }
     }
 
@@ -120,9 +120,11 @@ impl<'a> Judge<'a> {
 
         let show = |value| show(value, self.stored.dtype);
         let mut element =
-            format!("element {index:?} is {} but should be {}", show(actual), show(worst.expected));
-        if worst.expected.is_finite() && actual.is_finite() {
+            format!("element {index:?} is {} but should be {}", show(actual), show(worst.expected.value));
+        if worst.expected.value.is_finite() && actual.is_finite() {
             element += &format!(" ± {:.1e}", worst.tolerance);
+        } else if worst.expected.value.is_finite() && worst.expected.peak > self.range.largest {
+            element += &format!(", which fits {} although a step on the way may not", self.range.dtype);
         }
         let typical_use = (self.typical.used / self.typical.count as f64).sqrt();
         // The fewer the samples, the nearer the limit comes to that of a single element.
@@ -138,7 +140,7 @@ impl<'a> Judge<'a> {
         }
         finding.worst_element = Some(WorstElement {
             index,
-            expected: worst.expected.into(),
+            expected: worst.expected.value.into(),
             actual: actual.into(),
             tolerance: worst.tolerance.into(),
         });
