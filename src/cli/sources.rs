@@ -89,12 +89,9 @@ impl Workshop {
         Ok(workshop)
     }
 
-    /// Leaves an equal file alone, since Cargo rebuilds whatever is newer.
+    /// Even over an equal file: Cargo goes by dates, and last built perhaps another version's sources.
     pub fn write(&self, path: &str, bytes: &[u8]) -> std::io::Result<()> {
         let file = self.folder.join(path);
-        if fs::read(&file).is_ok_and(|old| old == bytes) {
-            return Ok(());
-        }
         fs::create_dir_all(file.parent().unwrap_or(&self.folder))?;
         fs::write(&file, bytes)?;
         let mode = if bytes.starts_with(b"#!") { 0o755 } else { 0o644 };

@@ -62,6 +62,8 @@ fn bad_input_is_refused_with_its_place_and_cause() {
         ("import good.toml -o suite.yaml", "must end in .toml or .json"),
         ("import good.toml --dim batch", "such as batch_size=1"),
         ("import good.toml --dim n=1 --dim n=2", "given twice"),
+        ("hunt --seconds nan", "expected a number above 0"),
+        ("hunt -o found.md", "must end in .toml or .json"),
         ("build onnxruntime", "burn-ndarray, burn-flex, candle"),
         ("build candle -o absent/candle.js", "cannot write absent/candle.js"),
     ] {

@@ -11,16 +11,17 @@ use tensormark::worker::module_file::ModuleFile;
 use crate::run::TINY;
 use crate::support::{Family, Running, Sandbox, module_text, wait_for};
 
-/// Goes on until it is stopped.
-const ENDLESS: &str = r#"
-benchmark = { iterations = 1000000000, benchmark_timeout_s = 100 }
-contenders = [{ engine = "candle" }]
-cases = [{ op = "matmul", inputs = [[32, 32], [32, 32]] }]
-"#;
+/// Far from done when its first case is.
+fn long_suite() -> String {
+    let sizes: Vec<_> = (100..600).collect();
+    format!(
+        "margin_percent = 100\ncases = [{{ op = 'relu', inputs = [['n']], sweep = {{ n = {sizes:?} }} }}]"
+    )
+}
 
 /// Starts a run whose browser reaches the CLI through a tunnel on another port. Returns when the
-/// tunnel has carried a measured time to the CLI.
-fn start_and_await_a_time(sandbox: &Sandbox) -> Running {
+/// tunnel has carried a finished case to the CLI.
+fn start_and_await_a_case(sandbox: &Sandbox) -> Running {
     let tunnel = TcpListener::bind("127.0.0.1:0").unwrap();
     let (port, chromium) = (tunnel.local_addr().unwrap().port(), Family::Chromium.installed().unwrap());
     let (here, chromium) = (sandbox.path("").display().to_string(), chromium.display());
@@ -31,7 +32,7 @@ fn start_and_await_a_time(sandbox: &Sandbox) -> Running {
             exec '{chromium}' "${{@:1:$#-1}}" "http://127.0.0.1:{port}/#${{url#*#}}""#
         ),
     );
-    sandbox.write("suite.toml", ENDLESS);
+    sandbox.write("suite.toml", long_suite());
     let running = sandbox.start(&["run", "suite.toml", "--browser", "./browser", "-o", "report.json"]);
     let cli = sandbox.line_of("url").split('/').nth(2).unwrap().to_string();
 
@@ -42,14 +43,18 @@ fn start_and_await_a_time(sandbox: &Sandbox) -> Running {
             let Ok(cli) = TcpStream::connect(&cli) else { return };
             let (sent, flag) = (Arc::new(AtomicBool::new(false)), flag.clone());
             let answered = sent.clone();
-            relay(&page, &cli, move |text| {
-                _ = sent.fetch_or(text.contains(r#""time_ns":{"#), Ordering::SeqCst)
-            });
+            relay(&page, &cli, move |text| _ = sent.fetch_or(finished_a_case(text), Ordering::SeqCst));
             relay(&cli, &page, move |_| _ = flag.fetch_or(answered.load(Ordering::SeqCst), Ordering::SeqCst));
         }
     });
-    wait_for("a measured time", || delivered.load(Ordering::SeqCst).then_some(()));
+    wait_for("a finished case", || delivered.load(Ordering::SeqCst).then_some(()));
     running
+}
+
+fn finished_a_case(message: &str) -> bool {
+    message
+        .split_once(r#""finished_cases":"#)
+        .is_some_and(|(_, count)| count.starts_with(|it| matches!(it, '1'..='9')))
 }
 
 fn relay(from: &TcpStream, to: &TcpStream, see: impl Fn(&str) + Send + 'static) {
@@ -71,7 +76,8 @@ fn assert_kept(sandbox: &Sandbox, warning: &str) {
     let report = sandbox.report("report.json");
     assert!(!report.complete);
     assert!(report.warnings.iter().any(|it| it.code == warning), "{:?}", report.warnings);
-    assert_eq!(report.cases[0].results[0].status, Status::Ok);
+    assert!(report.rows().any(|row| row.result().verdict.is_some() && row.result().comparison.is_some()));
+    assert!(report.rows().any(|row| row.result().status == Status::Cancelled));
     assert!(report.totals[0].total_ns > 0.0);
     sandbox.assert_nothing_is_left();
 }
@@ -80,7 +86,7 @@ fn assert_kept(sandbox: &Sandbox, warning: &str) {
 fn ctrl_c_and_sigterm_keep_what_was_measured() {
     for signal in ["INT", "TERM"] {
         let sandbox = Sandbox::new();
-        let running = start_and_await_a_time(&sandbox);
+        let running = start_and_await_a_case(&sandbox);
         running.signal(signal);
         running.wait().exits(3).says("cancelled").says("candle");
         assert_kept(&sandbox, "cancelled");
@@ -90,7 +96,7 @@ fn ctrl_c_and_sigterm_keep_what_was_measured() {
 #[test]
 fn a_killed_browser_keeps_what_was_measured() {
     let sandbox = Sandbox::new();
-    let running = start_and_await_a_time(&sandbox);
+    let running = start_and_await_a_case(&sandbox);
     Running::signal_process(sandbox.line_of("pid").parse().unwrap(), "KILL");
     running.wait().exits(3).says("could not go on: the browser");
     assert_kept(&sandbox, "stopped");
