@@ -66,7 +66,9 @@ pub fn chromium_flags() -> Vec<&'static str> {
         "--disable-component-update",
         "--disable-default-apps",
         "--disable-extensions",
-        "--disable-features=Translate,OptimizationHints,MediaRouter",
+        // The browser's own controls are web pages, and loading them is most of its start-up.
+        "--disable-features=InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxPopup,\
+         WebUIReloadButton,MediaRouter,OptimizationHints,SpareRendererForSitePerProcess,Translate",
         "--disable-gpu",
         "--disable-quic",
         "--disable-sync",
