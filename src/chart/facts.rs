@@ -40,7 +40,7 @@ pub fn of_row(row: Row) -> Vec<Facts> {
                 ("Operation", Some(case.case.op.to_string())),
                 ("Inputs as stored", Some(inputs.join(", "))),
                 ("Output", Some(shape_label(&case.output_shape))),
-                ("FLOPs", Some(words::significant(case.flops as f64, 3))),
+                ("FLOPs", Some(case.flops.to_string())),
                 ("Count", (case.count() > 1).then(|| case.count().to_string())),
             ],
         ),

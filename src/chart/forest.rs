@@ -12,6 +12,7 @@ use crate::stats::{Interval, Verdict};
 /// From this width, cases and verdicts get columns of their own.
 const WIDE: f64 = 720.0;
 const VERDICT_COLUMN: f64 = 190.0;
+const GUTTER: f64 = 10.0;
 const CASE_GAP: f64 = 8.0;
 /// An early interval can span many decades. Past this factor it runs off the axis.
 const WIDEST_REACH: f64 = 3.0;
@@ -24,48 +25,91 @@ pub fn chart(shown: &Shown, ids: &[RowId], width: f64) -> Option<Chart> {
         return None;
     }
     let mut chart = Chart::new(format!("Time against {baseline}"), width);
-    let wide = chart.width >= WIDE;
-    let column = |share: f64, text_width: fn(&Row) -> f64| {
-        rows.iter().map(text_width).fold(0.0, f64::max).min(chart.width * share) + 10.0
-    };
-    let names_at = if wide { column(0.27, |row| text::width(&row.case.name) * text::BOLD) } else { 0.0 };
-    let left = names_at + column(if wide { 0.2 } else { 0.36 }, |row| text::width(&row.result().contender));
-    let right = chart.width - if wide { VERDICT_COLUMN } else { 8.0 };
-
+    let layout = Layout::new(&rows, chart.width);
+    let Layout { left, right, case_line, name_line, .. } = layout;
     let cases: Vec<&[Row]> = rows.chunk_by(|a, b| std::ptr::eq(a.case, b.case)).collect();
-    let heading = if wide { 0.0 } else { LINE };
-    let bottom = LINE * (1 + rows.len()) as f64 + (heading + CASE_GAP) * cases.len() as f64;
-    let margin = 1.0 + shown.report.suite.margin_percent / 100.0;
+    let bottom = LINE + (name_line + LINE) * rows.len() as f64 + (case_line + CASE_GAP) * cases.len() as f64;
+    let margin = margin(shown);
     let axis = Axis::new(format!("Time over {baseline}'s (log scale)"), scale(&rows, margin));
     let x = chart.x_axis(&axis, (left, bottom), (right, bottom));
     let half = (right - left) / 2.0;
     chart.label((left, LINE / 2.0), "← faster", half, Anchor::Start, Ink::Faster);
     chart.label((right, LINE / 2.0), "slower →", half, Anchor::End, Ink::Slower);
 
-    let mut y = LINE;
+    let mut top = LINE;
     for case in cases {
-        chart.line(&[(0.0, y), (chart.width, y)], Ink::Grid, Stroke::Thin);
-        let room = if wide { names_at - 10.0 } else { chart.width };
-        chart.heading((0.0, y + (CASE_GAP + LINE) / 2.0), &case[0].case.name, room);
-        let end = y + heading + CASE_GAP + LINE * case.len() as f64;
-        guides(&mut chart, &x, margin, y + heading, end);
-        y += heading + CASE_GAP / 2.0;
-        for &row in case {
-            let level = y + LINE / 2.0;
-            chart.label(
-                (names_at, level),
-                &row.result().contender,
-                left - names_at - 10.0,
-                Anchor::Start,
-                Ink::Text,
-            );
-            draw_row(&mut chart, shown, row, &x, level);
-            y += LINE;
-        }
-        y = end;
+        top = draw_case(&mut chart, shown, case, &layout, &x, top);
     }
     chart.legend(legend(shown, &rows));
+    chart.notes(vec![format!("shaded: within the {}% margin", shown.report.suite.margin_percent)]);
     Some(chart)
+}
+
+/// A name with no room for a column gets a line of its own.
+#[derive(Clone, Copy)]
+struct Layout {
+    /// Where the contenders' names start.
+    names: f64,
+    /// The ends of the axis.
+    left: f64,
+    right: f64,
+    /// The heights of those lines, or 0.
+    case_line: f64,
+    name_line: f64,
+}
+
+impl Layout {
+    fn new(rows: &[Row], width: f64) -> Self {
+        let cases = rows.iter().map(|row| text::width(&row.case.name) * text::BOLD).fold(0.0, f64::max);
+        let contenders = rows.iter().map(|row| text::width(&row.result().contender)).fold(0.0, f64::max);
+        let narrow = Self {
+            names: 0.0,
+            left: contenders + GUTTER,
+            right: width - 8.0,
+            case_line: LINE,
+            name_line: 0.0,
+        };
+        if width >= WIDE {
+            let names = cases.min(width * 0.27) + GUTTER;
+            let left = names + contenders.min(width * 0.2) + GUTTER;
+            Self { names, left, right: width - VERDICT_COLUMN, case_line: 0.0, name_line: 0.0 }
+        } else if contenders > width * 0.45 {
+            Self { left: 8.0, name_line: 16.0, ..narrow }
+        } else {
+            narrow
+        }
+    }
+}
+
+/// Gives the level at which the case ends.
+fn draw_case(chart: &mut Chart, shown: &Shown, rows: &[Row], layout: &Layout, x: &Scale, top: f64) -> f64 {
+    let Layout { names, left, case_line, name_line, .. } = *layout;
+    let margin = margin(shown);
+    let bottom = top + case_line + CASE_GAP + (name_line + LINE) * rows.len() as f64;
+    chart.line(&[(0.0, top), (chart.width, top)], Ink::Grid, Stroke::Thin);
+    let room = if case_line > 0.0 { chart.width } else { names - GUTTER };
+    chart.heading((0.0, top + (CASE_GAP + LINE) / 2.0), &rows[0].case.name, room);
+    if name_line == 0.0 {
+        guides(chart, x, margin, top + case_line, bottom);
+    }
+    let mut y = top + case_line + CASE_GAP / 2.0;
+    for &row in rows {
+        let (level, name) = (y + name_line + LINE / 2.0, &row.result().contender);
+        if name_line == 0.0 {
+            chart.label((names, level), name, left - names - GUTTER, Anchor::Start, Ink::Text);
+        } else {
+            chart.label((names, y + name_line / 2.0), name, chart.width, Anchor::Start, Ink::Text);
+            guides(chart, x, margin, y + name_line, y + name_line + LINE);
+        }
+        draw_row(chart, shown, row, x, level);
+        y += name_line + LINE;
+    }
+    bottom
+}
+
+/// Such as 1.02.
+fn margin(shown: &Shown) -> f64 {
+    1.0 + shown.report.suite.margin_percent / 100.0
 }
 
 fn scale(rows: &[Row], margin: f64) -> Scale {
@@ -76,7 +120,7 @@ fn scale(rows: &[Row], margin: f64) -> Scale {
     Scale::log(&values)
 }
 
-/// The grid, the margin's band and the line at 1, behind one case's rows.
+/// The grid, the margin's band and the line at 1.
 fn guides(chart: &mut Chart, x: &Scale, margin: f64, top: f64, bottom: f64) {
     for tick in x.ticks(Axis::X_SPACING) {
         chart.line(&[(x.place(tick), top), (x.place(tick), bottom)], Ink::Grid, Stroke::Thin);
@@ -104,7 +148,7 @@ fn draw_row(chart: &mut Chart, shown: &Shown, row: Row, x: &Scale, level: f64) {
     };
     let style = Style::verdict(verdict);
     let at = (x.place(ratio.estimate), level);
-    chart.line(&[(x.place(ratio.lower), level), (x.place(ratio.upper), level)], style.ink, Stroke::Thick);
+    chart.interval(x, ratio, level, style.ink, Stroke::Thick);
     chart.marker(at, style);
     let (case, contender) = (&row.case.name, &row.result().contender);
     chart.spot(at, format!("{contender} on {case}\n{outcome}\ntime ratio {}", words::interval(ratio)));
@@ -115,7 +159,6 @@ fn legend(shown: &Shown, rows: &[Row]) -> Vec<(Option<Style>, String)> {
     verdicts
         .filter(|&verdict| rows.iter().any(|&row| ratio(row).is_some_and(|(it, _)| it == verdict)))
         .map(|verdict| (Some(Style::verdict(verdict)), shown.word(verdict.name()).into()))
-        .chain([(None, format!("shaded: within the {}% margin", shown.report.suite.margin_percent))])
         .collect()
 }
 

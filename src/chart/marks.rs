@@ -178,6 +178,15 @@ impl Chart {
 
     /// Adds entries below the chart, wrapping them to its width.
     pub(super) fn legend(&mut self, entries: Vec<(Option<Style>, String)>) {
+        self.flow(entries, Ink::Text);
+    }
+
+    /// Adds what the lines and shades mean, below the legend.
+    pub(super) fn notes(&mut self, notes: Vec<String>) {
+        self.flow(notes.into_iter().map(|note| (None, note)).collect(), Ink::Muted);
+    }
+
+    fn flow(&mut self, entries: Vec<(Option<Style>, String)>, ink: Ink) {
         const KEY: f64 = 16.0;
         const GAP: f64 = 14.0;
         let mut x = f64::INFINITY;
@@ -192,7 +201,7 @@ impl Chart {
             if let Some(style) = style {
                 self.marker((x + 6.0, y), style);
             }
-            self.label((x + indent, y), &name, self.width - indent, Anchor::Start, Ink::Text);
+            self.label((x + indent, y), &name, self.width - indent, Anchor::Start, ink);
             x += length + GAP;
         }
     }

@@ -3,6 +3,7 @@
 use super::text::{self, LINE};
 use super::{Anchor, Chart, Ink, Point, Scale, Stroke};
 use crate::report::words::TimeUnit;
+use crate::stats::Interval;
 
 pub struct Axis {
     /// With the unit.
@@ -67,6 +68,18 @@ impl Chart {
             self.label((left - 6.0, level), &label, left, Anchor::End, Ink::Muted);
         }
         Plot { x: self.x_axis(x, (left, top), (right, top + height)), y: y_scale }
+    }
+
+    /// A level line for an interval. An end that the axis cuts off gets an arrowhead.
+    pub(super) fn interval(&mut self, x: &Scale, interval: Interval, y: f64, ink: Ink, stroke: Stroke) {
+        self.line(&[(x.place(interval.lower), y), (x.place(interval.upper), y)], ink, stroke);
+        for (bound, inward) in [(interval.lower, 4.0), (interval.upper, -4.0)] {
+            let end = x.place(bound);
+            if !x.holds(bound) {
+                let barb = (end + inward).clamp(0.0, self.width);
+                self.line(&[(barb, y - 4.0), (end, y), (barb, y + 4.0)], ink, Stroke::Thin);
+            }
+        }
     }
 
     /// Adds grid lines across an area, and an axis below it.

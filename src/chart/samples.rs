@@ -85,7 +85,7 @@ pub fn distribution(sides: &[Series], width: f64) -> Option<Chart> {
         );
         chart.spot((median, y), text);
     }
-    chart.legend(vec![(None, "box: middle half and median".into()), (None, "ticks: samples".into())]);
+    chart.notes(vec!["box: middle half".into(), "ticks: samples".into()]);
     Some(chart)
 }
 
@@ -93,7 +93,7 @@ pub fn distribution(sides: &[Series], width: f64) -> Option<Chart> {
 pub fn first_call(shown: &Shown, row: Row, width: f64) -> Option<Chart> {
     const PITCH: f64 = LINE + 32.0;
     let (first, steady) = (row.result().first_call_ns?, time_ns(row)?.estimate);
-    let mut chart = Chart::new("First call against steady time", width);
+    let mut chart = Chart::new("First call and steady time", width);
     let axis = Axis::time("Time per call", Scale::linear, &[0.0, first, steady]);
     let x = chart.x_axis(&axis, (0.0, 2.0 * PITCH - 4.0), (chart.width - 8.0, 2.0 * PITCH));
     let factor = words::significant(first / steady, 2);

@@ -55,18 +55,23 @@ impl Scale {
         self.pixels.0 + share * (self.pixels.1 - self.pixels.0)
     }
 
+    pub fn holds(&self, value: f64) -> bool {
+        (self.domain.0..=self.domain.1).contains(&if self.log { value.log10() } else { value })
+    }
+
     /// Round values in the domain, about `spacing` pixels apart or more.
     pub fn ticks(&self, spacing: f64) -> Vec<f64> {
         let steps = ((self.pixels.1 - self.pixels.0).abs() / spacing).max(2.0);
         let (start, end) = self.domain;
         if !self.log {
-            return multiples(start, end, (end - start) / steps);
+            return multiples(start, end, (end - start) / steps.min(12.0));
         }
         let (least, most, decades_per_step) = (10f64.powf(start), 10f64.powf(end), (end - start) / steps);
         if end - start < 0.7 {
             return multiples(least, most, most * (1.0 - 10f64.powf(-decades_per_step * 0.8)));
         }
         let mantissas: &[f64] = match decades_per_step {
+            ..0.12 => &[1.0, 1.5, 2.0, 3.0, 5.0, 7.0],
             ..0.34 => &[1.0, 2.0, 5.0],
             ..0.6 => &[1.0, 3.0],
             _ => &[1.0],

@@ -67,7 +67,8 @@ impl Shown {
     }
 
     pub fn outcome(&self, row: Row) -> String {
-        self.word(&row.outcome()).into()
+        let status = row.result().status;
+        self.word(&if status == Status::Ok { row.outcome() } else { status.name().into() }).into()
     }
 
     /// Without the message of a failure, which the table shows, or of a row that is only waiting.

@@ -2,8 +2,9 @@
 
 use super::plot::Axis;
 use super::shown::groups;
-use super::{Chart, Scale, Shown, Stroke};
+use super::{Chart, Ink, Scale, Shown, Stroke};
 use crate::report::{Report, StabilityResult, words};
+use crate::stability::distance_per_step;
 use crate::suite::Number;
 
 /// Longer curves keep the lowest and highest value of this many stretches.
@@ -62,15 +63,36 @@ impl Trials<'_> {
         name(self.0[0]) + if self.has_failure() { " (failed)" } else { "" }
     }
 
+    /// The distinct rates at which these contenders may drift from the f64 run.
+    fn allowed_per_step(&self, report: &Report) -> Vec<f64> {
+        let Some(config) = &report.suite.stability else { return Vec::new() };
+        let contenders = report.suite.contenders.iter().filter_map(|spec| spec.resolve().ok());
+        let drawn =
+            contenders.filter(|contender| self.0.iter().any(|trial| trial.contender == contender.name));
+        let mut slopes: Vec<f64> = drawn.map(|contender| distance_per_step(config, &contender)).collect();
+        slopes.sort_unstable_by(f64::total_cmp);
+        slopes.dedup();
+        slopes
+    }
+
     pub fn chart(&self, shown: &Shown, curve: Curve, width: f64) -> Chart {
         let mut chart = Chart::new(format!("{}: {}", curve.name(), name(self.0[0])), width);
-        let values: Vec<f64> = self.0.iter().flat_map(|trial| curve.of(trial)).map(|it| it.0).collect();
+        let steps = self.0.iter().map(|trial| curve.of(trial).len()).max().unwrap_or(0).saturating_sub(1);
+        let slopes = if curve == Curve::Distance { self.allowed_per_step(&shown.report) } else { Vec::new() };
+        let limits = slopes.iter().map(|slope| slope * steps as f64);
+        let values: Vec<f64> =
+            self.0.iter().flat_map(|trial| curve.of(trial)).map(|it| it.0).chain(limits).collect();
         let y = match spans_decades(&values) {
             true => Axis::new(format!("{} (log scale)", curve.name()), Scale::log(&values)),
             false => Axis::new(curve.name(), Scale::linear(&values)),
         };
-        let steps = self.0.iter().map(|trial| curve.of(trial).len()).max().unwrap_or(0);
-        let plot = chart.plot(&Axis::count("Step", 0.0, steps.saturating_sub(1)), &y, 170.0);
+        let plot = chart.plot(&Axis::count("Step", 0.0, steps), &y, 170.0);
+        for slope in &slopes {
+            let limit = (0..=steps)
+                .step_by(steps / STRETCHES + 1)
+                .map(|step| plot.place(step as f64, slope * step as f64));
+            chart.line(&limit.collect::<Vec<_>>(), Ink::Muted, Stroke::Dashed);
+        }
 
         let names = shown.report.contenders();
         let mut keys = Vec::new();
@@ -95,6 +117,7 @@ impl Trials<'_> {
             keys.push((Some(style), format!("{}: {}", trial.contender, trial.outcome())));
         }
         chart.legend(keys);
+        chart.notes(Vec::from_iter((!slopes.is_empty()).then(|| "dashed: the limit, per precision".into())));
         chart
     }
 }

@@ -64,11 +64,11 @@ impl Rate {
 
 /// Both ceilings in words, if they were measured.
 pub fn ceilings(report: &Report) -> Option<String> {
-    let ((_, arithmetic), (_, memory)) =
-        Rate::Arithmetic.ceiling(report).zip(Rate::Memory.ceiling(report))?;
+    let ceilings = report.environment.ceilings?;
+    let [arithmetic, memory] = [ceilings.gflop_per_s, ceilings.gb_per_s].map(|it| words::significant(it, 3));
     Some(format!(
-        "Measured on one thread of this run's browser, {arithmetic}; {memory}. Tensors that fit in a cache can \
-         pass the second."
+        "In bare loops, one thread of the run's browser reached {arithmetic} GFLOP/s in f32 and read memory at \
+         {memory} GB/s. Tensors that fit in a cache can move faster than that."
     ))
 }
 
@@ -132,7 +132,7 @@ impl Sweep<'_> {
         let measured = self.points.iter().flat_map(|(_, case)| case.rows()).filter_map(|row| rate.of(row));
         // The ceiling's label needs room above its line.
         let tops =
-            measured.map(|it| it.upper.min(it.estimate * 1.5)).chain(ceiling.iter().map(|it| it.0 * 1.06));
+            measured.map(|it| it.upper.min(it.estimate * 1.5)).chain(ceiling.iter().map(|it| it.0 * 1.08));
         let y = Axis::new(
             format!("{} (higher is better)", rate.unit()),
             Scale::linear(&tops.chain([0.0]).collect::<Vec<_>>()),
@@ -154,11 +154,13 @@ impl Sweep<'_> {
         for contender in 0..shown.report.suite.contenders.len() {
             self.draw_contender(&mut chart, &plot, shown, rate, contender);
         }
-        let mut keys = shown.keys(&|contender| {
+        let keys = shown.keys(&|contender| {
             self.points.iter().any(|(_, case)| rate.of(Row { case, contender }).is_some())
         });
-        keys.extend((!changes.is_empty()).then(|| (None, "dashed upright: a new winner".into())));
         chart.legend(keys);
+        chart.notes(Vec::from_iter(
+            (!changes.is_empty()).then(|| "dashed upright: the winner changes".into()),
+        ));
         chart
     }
 

@@ -35,13 +35,21 @@ pub fn chart(shown: &Shown, width: f64) -> Option<Chart> {
     let x = chart.x_axis(&axis, (0.0, bottom - 4.0), (chart.width - 8.0, bottom));
     for (contender, total) in report.totals.iter().enumerate() {
         let (top, ink) = (PITCH * contender as f64 + LINE, shown.style(contender).ink);
-        let mut summary = words::duration(sums[contender]);
+        let mut summary =
+            if sums[contender] > 0.0 { words::duration(sums[contender]) } else { "no time".into() };
         if !total.missing.is_empty() {
             summary += &format!(", without {}", words::counted(total.missing.len(), "layer"));
         }
-        let room = chart.width - text::width(&summary) - 16.0;
+        let room = (chart.width - text::width(&summary) - 10.0)
+            .clamp(0.0, text::width(&total.contender) * text::BOLD);
         chart.heading((0.0, top - LINE / 2.0), &total.contender, room);
-        chart.label((chart.width, top - LINE / 2.0), &summary, chart.width, Anchor::End, Ink::Text);
+        chart.label(
+            (room + 10.0, top - LINE / 2.0),
+            &summary,
+            chart.width - room - 10.0,
+            Anchor::Start,
+            Ink::Text,
+        );
 
         let mut before = 0.0;
         for (index, segment) in segments.iter().enumerate().filter(|(_, it)| it.ns[contender] > 0.0) {
@@ -59,12 +67,12 @@ pub fn chart(shown: &Shown, width: f64) -> Option<Chart> {
             before += ns;
         }
         if let Some(time) = total.time_ns {
-            let (from, to, y) = (x.place(time.lower), x.place(time.upper), top + BAR + 6.0);
-            chart.line(&[(from, y - 4.0), (from, y), (to, y), (to, y - 4.0)], Ink::Text, Stroke::Thin);
+            chart.interval(&x, time, top + BAR + 6.0, Ink::Text, Stroke::Thick);
         }
     }
     let key = |(index, segment): (usize, &Segment)| (None, format!("{}: {}", index + 1, segment.name));
     chart.legend(segments.iter().enumerate().map(key).collect());
+    chart.notes(vec!["line under a bar: its interval".into()]);
     Some(chart)
 }
 

@@ -7,7 +7,7 @@ use super::{Anchor, Chart, Ink, Mark, Point, Scale, Shown, Stroke};
 use crate::report::table::{Column, Row};
 use crate::report::{CaseReport, Report, words};
 use crate::stats::{Interval, Rule, Verdict};
-use crate::suite::CaseSpec;
+use crate::suite::{CaseSpec, Dim, Dims};
 
 const LARGEST_RADIUS: f64 = 12.0;
 const SMALLEST_RADIUS: f64 = 3.0;
@@ -28,19 +28,31 @@ pub struct Choice<'a> {
     pub error: f64,
 }
 
-/// Empty unless the report mixes precisions and measures accuracy.
+/// Those with a timed answer. Empty unless the report mixes precisions and measures accuracy.
 pub fn trade_offs(report: &Report) -> Vec<TradeOff<'_>> {
     if !report.suite.benchmark.enable_accuracy_testing || !report.columns().contains(&Column::Snr) {
         return Vec::new();
     }
-    let mut work = report.cases.iter().map(|case| Some(identity(&plain(case))));
+    let has_variants = |case: &CaseReport| case.case.config.is_some() || case.case.to.is_some();
+    let mut work = report
+        .cases
+        .iter()
+        .map(|case| Some(if has_variants(case) { identity(&plain(case)) } else { case.name.clone() }));
     let group =
         |indices: Vec<usize>| TradeOff { cases: indices.iter().map(|&index| &report.cases[index]).collect() };
-    groups(&mut work).into_iter().map(group).collect()
+    let is_timed =
+        |group: &TradeOff| group.cases.iter().flat_map(|case| case.rows()).any(|row| time_ns(row).is_some());
+    groups(&mut work).into_iter().map(group).filter(is_timed).collect()
 }
 
+/// The work without its variant. A scheme with channels lays the same values out as a matrix.
 fn plain(case: &CaseReport) -> CaseSpec {
-    CaseSpec { config: None, to: None, ..case.case.clone() }
+    let mut spec = CaseSpec { config: None, to: None, ..case.case.clone() };
+    let elements = case.output_shape.iter().fold(1, |all: u64, &size| all.saturating_mul(size as u64));
+    for input in &mut spec.inputs {
+        input.shape = Dims(vec![Dim::Size(elements)]);
+    }
+    spec
 }
 
 /// Reads a percentage, and gives it as a fraction of 1.
@@ -112,15 +124,12 @@ impl<'a> TradeOff<'a> {
     /// Names the fastest and the smallest within the budget, and any that tie with them.
     pub fn advice(&self, budget: f64, rule: &Rule) -> String {
         let mut within = self.choices();
-        let measured = within.len();
+
         within.retain(|choice| choice.error <= budget);
         let limit = text::tick(budget * 100.0);
         let Some(leader) = within.iter().min_by(|a, b| a.time_ns.estimate.total_cmp(&b.time_ns.estimate))
         else {
-            return match measured {
-                0 => "No right answer has been timed.".into(),
-                _ => format!("Nothing is within {limit}% error."),
-            };
+            return format!("Nothing is within {limit}% error.");
         };
         let names = |keep: &dyn Fn(&Choice) -> bool| -> Vec<&str> {
             within.iter().filter(|choice| keep(choice)).map(|choice| &*choice.name).collect()
@@ -157,7 +166,7 @@ impl<'a> TradeOff<'a> {
         let mut notes = Vec::new();
         if let Some(budget) = budget {
             let y = plot.y.place(budget);
-            chart.area((left, y), (right, bottom), Ink::Neutral, 0.1);
+            chart.area((left, y), (right, bottom), Ink::Neutral, 0.07);
             chart.line(&[(left, y), (right, y)], Ink::Muted, Stroke::Dashed);
             notes.push("shaded: within budget".to_string());
         }
@@ -166,8 +175,8 @@ impl<'a> TradeOff<'a> {
             let (from, to) = (place(pair[0]), place(pair[1]));
             [from, (to.0, from.1), to]
         });
-        chart.line(&steps.collect::<Vec<_>>(), Ink::Text, Stroke::Thin);
-        notes.extend((front.len() > 1).then(|| "line: Pareto front".into()));
+        chart.line(&steps.collect::<Vec<_>>(), Ink::Neutral, Stroke::Thick);
+        notes.extend((front.len() > 1).then(|| "grey steps: Pareto front".into()));
 
         let largest = choices.iter().filter_map(Choice::bytes).max().unwrap_or(0);
         let radius = |choice: &Choice| {
@@ -176,8 +185,7 @@ impl<'a> TradeOff<'a> {
         };
         for choice in &choices {
             let (at, style) = (place(choice), shown.style(choice.row.contender));
-            let ends = [choice.time_ns.lower, choice.time_ns.upper].map(|ns| (plot.x.place(ns), at.1));
-            chart.line(&ends, style.ink, Stroke::Thin);
+            chart.interval(&plot.x, choice.time_ns, at.1, style.ink, Stroke::Thin);
             chart.marks.push(Mark::Marker { at, radius: radius(choice), style });
             chart.spot(at, choice.tooltip(front.iter().any(|&it| std::ptr::eq(it, choice))));
         }
@@ -191,7 +199,7 @@ impl<'a> TradeOff<'a> {
         notes.extend((largest > 0).then(|| format!("area: bytes stored, up to {}", words::bytes(largest))));
         notes.extend(choices.iter().any(|it| it.error == 0.0).then(|| "on the axis: exact".into()));
         chart.legend(shown.keys(&|contender| choices.iter().any(|choice| choice.row.contender == contender)));
-        chart.legend(notes.into_iter().map(|note| (None, note)).collect());
+        chart.notes(notes);
         chart
     }
 }

@@ -2,10 +2,15 @@
 
 use super::{ExactLearner, Trajectory, Trial};
 use crate::report::{Curves, StabilityResult, Status};
-use crate::suite::{Number, StabilityTestConfig};
+use crate::suite::{Contender, Number, StabilityTestConfig};
 
 /// Keeps the relative fall of a loss that starts at 0 finite.
 const LEAST_LOSS: f64 = 1e-8;
+
+/// The relative distance from the f64 run that each step may add.
+pub fn distance_per_step(config: &StabilityTestConfig, contender: &Contender) -> f64 {
+    config.tolerance.max(contender.dtype.epsilon()).max(contender.compute.epsilon())
+}
 
 /// `optimizer` is the trial's label. The first failure is the one that is named.
 pub fn judge(
@@ -15,8 +20,8 @@ pub fn judge(
     run: &Trajectory,
 ) -> StabilityResult {
     let exact = ExactLearner::run(trial);
-    let (dtype, compute) = (trial.contender.dtype, trial.contender.compute);
-    let per_step = config.tolerance.max(dtype.epsilon()).max(compute.epsilon());
+    let dtype = trial.contender.dtype;
+    let per_step = distance_per_step(config, &trial.contender);
     let mut curves = Curves::default();
     let mut failure = None;
     for (step, parameters) in run.parameters.iter().enumerate() {

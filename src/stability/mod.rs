@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use driver::{Learner, drive};
 #[cfg(feature = "host")]
-pub use judge::judge;
+pub use judge::{distance_per_step, judge};
 pub use rule::ExactLearner;
 
 use crate::suite::{Contender, OptimizerSpec, Scenario};

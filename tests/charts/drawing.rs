@@ -72,6 +72,16 @@ fn a_name_stays_text_and_a_file_needs_no_style_sheet() {
 }
 
 #[test]
+fn on_a_phone_contenders_that_differ_in_the_middle_keep_their_whole_names() {
+    let names = ["burn-ndarray f32 via bf16", "burn-ndarray f64 via bf16"];
+    let contenders =
+        ABC.replace("\"b\"", &format!("'{}'", names[0])).replace("\"c\"", &format!("'{}'", names[1]));
+    let report = report(&contenders, &layers(&["x"]), vec![[1.0, 0.5, 2.0].map(timed)]);
+    let chart = forest_of(&shown(&report), 310.0).unwrap();
+    assert!(names.iter().all(|name| labels(&chart).contains(name)));
+}
+
+#[test]
 fn a_long_name_keeps_both_ends_and_is_whole_in_the_tooltip() {
     let name = format!("start {} end", "名前 é".repeat(60));
     let report = report(ABC, &layers(&[&name]), vec![[1.0, 0.5, 2.0].map(timed)]);

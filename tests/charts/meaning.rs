@@ -4,9 +4,9 @@ use tensormark::chart::samples::{self, Series};
 use tensormark::chart::stability::{Curve, trials};
 use tensormark::chart::sweep::{Rate, WinnerChange, sweeps};
 use tensormark::chart::trade_off::{pareto_front, parse_budget, trade_offs};
-use tensormark::chart::{Mark, Stroke, facts, forest, totals};
+use tensormark::chart::{Chart, Mark, Point, Stroke, facts, forest, totals};
 use tensormark::report::{ContenderResult, Curves, Report, StabilityResult, Status};
-use tensormark::suite::{Number, Scenario};
+use tensormark::suite::{Number, Scenario, StabilityTestConfig};
 use tensormark::worker::protocol::Ceilings;
 
 use crate::reports::{ABC, forest_of, labels, layers, lossy, report, shown, spots, timed, wrong};
@@ -112,9 +112,9 @@ fn a_budget_names_no_fastest_without_evidence() {
 }
 
 #[test]
-fn casts_of_one_input_share_a_trade_off() {
-    let cast = |size, to| format!("{{ op = 'cast', inputs = [[{size}]], to = '{to}' }}");
-    let cases = format!("cases = [{}, {}, {}]", cast(8, "f16"), cast(9, "f16"), cast(8, "bf16"));
+fn casts_of_the_same_values_share_a_trade_off() {
+    let cast = |shape, to| format!("{{ op = 'cast', inputs = [[{shape}]], to = '{to}' }}");
+    let cases = format!("cases = [{}, {}, {}]", cast("8", "f16"), cast("9", "f16"), cast("2, 4", "bf16"));
     let report = report(ABC, &cases, vec![[lossy(1.0, 70.0, 1)]; 3]);
     let groups = trade_offs(&report);
     let names: Vec<_> = groups[0].choices().into_iter().map(|choice| choice.name).collect();
@@ -140,6 +140,7 @@ fn the_stacked_bars_count_every_layer_and_own_up_to_a_gap() {
 
 pub fn with_trial(mut report: Report, loss: Vec<f64>) -> Report {
     let loss: Vec<Number> = loss.into_iter().map(Number).collect();
+    report.suite.stability = Some(StabilityTestConfig::default());
     report.stability.push(StabilityResult {
         scenario: Scenario::NoisyGradients,
         optimizer: "sgd".into(),
@@ -150,7 +151,7 @@ pub fn with_trial(mut report: Report, loss: Vec<f64>) -> Report {
         max_param_magnitude: None,
         nan_count: 0,
         error_message: None,
-        curves: Curves { norm: loss.clone(), distance: Vec::new(), loss },
+        curves: Curves { norm: Vec::new(), distance: loss.clone(), loss },
     });
     report
 }
@@ -161,14 +162,27 @@ fn a_long_curve_is_thinned_but_keeps_its_spike_and_ends_at_a_nan() {
     (loss[4_321], loss[9_000]) = (50.0, f64::NAN);
     let report = with_trial(report::<0>(ABC, &layers(&["x"]), Vec::new()), loss);
     let chart = trials(&report)[0].chart(&shown(&report), Curve::Loss, 400.0);
-    let curve = chart.marks.iter().find_map(|mark| match mark {
-        Mark::Line { points, stroke: Stroke::Thick, .. } => Some(points),
-        _ => None,
-    });
-    let curve = curve.unwrap();
+    let curve = line(&chart, Stroke::Thick);
     assert!(curve.len() < 500 && curve.iter().any(|point| point.1 < curve[0].1 - 100.0));
     assert_eq!(spots(&chart).last(), Some(&"b at step 8999"));
     assert!(labels(&chart).contains(&"b: failed"));
+}
+
+#[test]
+fn a_distance_at_its_limit_lies_on_the_dashed_line() {
+    // `b` is in f16, whose epsilon is 2^-10.
+    let at_limit = (0..=50).map(|step| f64::from(step) / 1024.0).collect();
+    let report = with_trial(report::<0>(ABC, &layers(&["x"]), Vec::new()), at_limit);
+    let chart = trials(&report)[0].chart(&shown(&report), Curve::Distance, 400.0);
+    assert_eq!(line(&chart, Stroke::Dashed), line(&chart, Stroke::Thick));
+}
+
+fn line(chart: &Chart, wanted: Stroke) -> &[Point] {
+    let found = chart.marks.iter().find_map(|mark| match mark {
+        Mark::Line { points, stroke, .. } if *stroke == wanted => Some(points),
+        _ => None,
+    });
+    found.unwrap()
 }
 
 #[test]

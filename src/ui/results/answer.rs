@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 
-use super::Reading;
 use super::parts::{block, live, memo, paragraph};
+use super::{Reading, cases};
 use crate::report::words;
 
 pub fn answer(reading: Reading) -> AnyView {
@@ -36,8 +36,10 @@ fn tally(reading: Reading) -> AnyView {
             format!("{count} {}", reading.shown.get().word(kind))
         });
         let is_chosen = move || reading.listing.read().kind == Some(kind);
-        let toggle =
-            move |_| reading.list(|listing| listing.kind = (listing.kind != Some(kind)).then_some(kind));
+        let toggle = move |_| {
+            reading.list(|listing| listing.kind = (listing.kind != Some(kind)).then_some(kind));
+            cases::reveal();
+        };
         view! {
             <button
                 type="button"

@@ -11,6 +11,13 @@ use crate::chart::listing::{Listing, rows_per_page};
 use crate::report::table::{TextTable, remarks};
 use crate::report::words;
 
+/// Brings the table's controls into view, if other charts have pushed them off the screen.
+pub fn reveal() -> Option<()> {
+    let toolbar = document().query_selector(".results .toolbar").ok()??;
+    let is_below = toolbar.get_bounding_client_rect().bottom() > window().inner_height().ok()?.as_f64()?;
+    is_below.then(|| toolbar.scroll_into_view())
+}
+
 pub fn cases(reading: Reading) -> AnyView {
     when(reading.watch(|shown| !shown.report.cases.is_empty()), move || {
         let listed = reading.watch(move |shown| reading.listing.read().rows(shown));
@@ -48,7 +55,7 @@ fn search(reading: Reading) -> AnyView {
             <span>"Filter"</span>
             <input
                 type="search"
-                placeholder="case, contender or verdict"
+                placeholder="name or verdict"
                 prop:value=move || reading.listing.read().search.clone()
                 on:input=move |event| reading.list(|listing| listing.search = event_target_value(&event))
             />

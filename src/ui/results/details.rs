@@ -4,10 +4,11 @@ use leptos::prelude::*;
 
 use super::parts::{block, chart, fact_lists, folded, live, memo, paragraph, when};
 use super::{Reading, comparison};
+use crate::browser::files::copy_text;
 use crate::chart::facts;
 use crate::chart::listing::RowId;
 use crate::chart::samples::{self, Series};
-use crate::report::Status;
+use crate::hunt;
 
 pub fn details(reading: Reading, id: RowId) -> AnyView {
     let sides =
@@ -46,8 +47,16 @@ pub fn details(reading: Reading, id: RowId) -> AnyView {
     )
 }
 
-pub fn bug_report(reading: Reading, id: RowId) -> AnyView {
-    let is_wrong =
-        reading.watch(move |shown| shown.row(id).is_some_and(|row| row.result().status == Status::Wrong));
-    when(is_wrong, move || ().into_any())
+pub fn copy_bug_report(reading: Reading, id: RowId) -> AnyView {
+    let copied = RwSignal::new(false);
+    let copy = move |_| {
+        copy_text(&hunt::bug_report(&reading.as_run.read(), id.case, id.place_as_run));
+        copied.set(true);
+    };
+    view! {
+        <button type="button" aria-live="polite" on:click=copy on:blur=move |_| copied.set(false)>
+            {move || if copied.get() { "Copied" } else { "Copy bug report" }}
+        </button>
+    }
+    .into_any()
 }

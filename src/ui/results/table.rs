@@ -29,13 +29,14 @@ pub fn table(reading: Reading, rows: Memo<Vec<RowId>>) -> AnyView {
     .into_any()
 }
 
-/// The style sheet places these four on a phone, and leaves the rest to the opened row.
+/// The style sheet places four columns on a phone, and leaves the extra ones to the opened row.
 fn class(column: Column) -> String {
     let part = match column {
         Column::Case => "case",
         Column::Contender => "contender",
         Column::Median => "median",
         Column::Verdict => "verdict",
+        Column::Ratio => "extra col-ratio",
         _ => "extra",
     };
     format!("col-{part} {}", alignment(column.is_numeric()))
@@ -79,7 +80,7 @@ fn row(reading: Reading, layout: Layout, rows: Memo<Vec<RowId>>, id: RowId) -> A
     let failure = when(memo(move || !failure.read().is_empty()), move || {
         below(
             "failure",
-            block("note danger", vec![live_paragraph("", failure), details::bug_report(reading, id)]),
+            block("note danger", vec![live_paragraph("", failure), details::copy_bug_report(reading, id)]),
         )
     });
     let details = when(is_open, move || below("details", details::details(reading, id)));
