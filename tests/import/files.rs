@@ -76,11 +76,12 @@ fn a_senseless_graph_gives_a_valid_suite_or_a_refusal() {
     let ops = words(
         "Add ArgMax Attention AveragePool Cast Concat Constant ConstantOfShape Conv ConvTranspose DepthToSpace \
          Div Einsum Expand Flatten Gather GatherElements GatherND Gemm GlobalAveragePool GridSample \
+         GroupQueryAttention LSTM MultiHeadAttention \
          LayerNormalization MatMul MatMulNBits MaxPool Pad Range ReduceMean Reshape Resize Shape Size \
          SkipLayerNormalization Slice Softmax Split Squeeze Tile Transpose Unsqueeze Where",
     );
     let (single, listed) = (
-        words("axis group K N blocksize batch_dims start to transA"),
+        words("axis group K N blocksize batch_dims start to transA num_heads hidden_size"),
         words("axes pads perm strides dilations kernel_shape output_shape split"),
     );
     let numbers = [0, 0, 1, 1, 1, 2, 2, 3, -1, -2, 1 << 20, i32::MAX.into(), i64::MAX, i64::MIN];

@@ -1,7 +1,7 @@
 //! Symbolic dimensions, and shapes on their way through nodes that are no layers.
 
 use rten_onnx::onnx::DataType;
-use tensormark::engines::onnxruntime::writer::Attribute::{Graph, Int};
+use tensormark::engines::onnxruntime::writer::Attribute::{Graph, Int, Text};
 use tensormark::engines::onnxruntime::writer::{floats, value};
 use tensormark::import::ImportOutcome::NeedsDims;
 
@@ -35,6 +35,32 @@ fn a_computed_shape_is_followed() {
         .nodes("to = Concat front rest half; r = Reshape x to")
         .node("y = Transpose r", &[("perm", ints(&[0, 2, 1, 3]))]);
     assert_eq!(model.shape_of_y(), [2, 2, 6, 4]);
+}
+
+#[test]
+fn pytorchs_padding_is_followed() {
+    // pad(x, (1, 2, 3, 4)): the last axis comes first.
+    let model = Model::of(&[10, 20]).list("pad", &[1, 2, 3, 4]).list("pairs", &[-1, 2]);
+    let model = model.list("back", &[-1]).list("past", &[i64::MIN + 1]).list("zero", &[0]);
+    let model = model.nodes("m = Reshape pad pairs; r = Slice m back past zero back; t = Transpose r");
+    assert_eq!(model.nodes("pads = Reshape t back; y = Pad x pads").shape_of_y(), [17, 23]);
+}
+
+#[test]
+fn shapes_pass_through_recurrent_and_fused_attention_nodes() {
+    let x = || Model::of(&[5, 1, 8]);
+    let lstm = [("hidden_size", Int(6)), ("direction", Text("bidirectional"))];
+    assert_eq!(x().node("y = LSTM x", &lstm).shape_of_y(), [5, 2, 1, 6]);
+    assert_eq!(x().node("all y = LSTM x", &lstm).shape_of_y(), [2, 1, 6]);
+    let heads = [("num_heads", Int(2)), ("kv_num_heads", Int(1))];
+    assert_eq!(x().node("y = MultiHeadAttention x x x", &heads).shape_of_y(), [5, 1, 8]);
+    assert_eq!(x().node("y = GroupQueryAttention x", &heads).shape_of_y(), [5, 1, 4]);
+}
+
+#[test]
+fn noise_is_no_constant() {
+    let model = Model::opset(18).weight("w", &[4]).nodes("noise = RandomNormalLike w; y = Relu noise");
+    model.gives(&["{op='relu', inputs=[[4]]}"]);
 }
 
 #[test]

@@ -65,6 +65,7 @@ fn shapes(node: &Node) -> Outputs {
         apply(rule, &[Some(node.input(0)?), argument.as_ref()])
     };
     let axis = |default| narrow(node.int("axis").unwrap_or(default));
+    let heads = |name| node.int(name).map(|heads| heads.clamp(1, u16::MAX.into()) as u32);
     match node.op.as_str() {
         op if is_among(op, SAME_SHAPE) || node.flag("broadcast") && op != "Gemm" => {
             apply(&UnaryOp, &[Some(node.input(0)?)])
@@ -81,9 +82,16 @@ fn shapes(node: &Node) -> Outputs {
         "SkipLayerNormalization" | "SkipSimplifiedLayerNormalization" => all(&ops::SkipLayerNormalization),
         "DynamicQuantizeLinear" => all(&ops::DynamicQuantizeLinear),
         "Attention" if node.attribute("num_heads").is_none() => {
-            let heads = |name| node.int(name).map(|heads| narrow(heads).max(1) as u32);
             all(&ops::Attention { q_num_heads: heads("q_num_heads"), kv_num_heads: heads("kv_num_heads") })
         }
+        "MultiHeadAttention" => {
+            all(&ops::MultiHeadAttention { num_heads: heads("num_heads").ok_or(MISFIT)? })
+        }
+        "GroupQueryAttention" => {
+            let (num_heads, kv_num_heads) = heads("num_heads").zip(heads("kv_num_heads")).ok_or(MISFIT)?;
+            all(&ops::GroupQueryAttention { num_heads, kv_num_heads })
+        }
+        "LSTM" | "DynamicQuantizeLSTM" | "GRU" | "RNN" if !node.flag("layout") => recurrent(node),
         "Constant" => Ok(vec![constant(node)?]),
         "ConstantOfShape" => Ok(vec![constant_of_shape(node)?]),
         "Range" if (0..3).all(|position| node.input(position).is_ok_and(|bound| bound.len() == 1)) => {
@@ -184,6 +192,14 @@ fn unsqueeze(node: &Node) -> Outputs {
         return Err(MISFIT.into());
     }
     apply(&ops::Unsqueeze, &[Some(x), Some(&axes)])
+}
+
+/// Every step's output, then the last states.
+fn recurrent(node: &Node) -> Outputs {
+    let [steps, batch, _] = node.input(0)?.sizes()[..] else { return Err(MISFIT.into()) };
+    let directions = if node.text("direction") == Some("bidirectional") { 2 } else { 1 };
+    let all = [steps, directions, batch, node.int("hidden_size").ok_or(MISFIT)?];
+    [&all[..], &all[1..], &all[1..]].into_iter().map(Tensor::new).collect()
 }
 
 fn constant(node: &Node) -> Result<Tensor, String> {

@@ -38,8 +38,8 @@ impl<'a> Node<'a> {
 
     pub fn is_constant(&self) -> bool {
         let fixed = |input: &Result<Tensor, _>| input.as_ref().is_ok_and(|tensor| tensor.constant);
-        matches!(self.op.as_str(), "Shape" | "Size")
-            || (self.inputs.iter().flatten().all(fixed) && self.subgraphs().next().is_none())
+        let varies = self.op.starts_with("Random") || self.subgraphs().next().is_some();
+        matches!(self.op.as_str(), "Shape" | "Size") || (self.inputs.iter().flatten().all(fixed) && !varies)
     }
 
     pub fn optional(&self, position: usize) -> Result<Option<&Tensor>, String> {
