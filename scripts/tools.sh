@@ -45,7 +45,7 @@ by_brew() { if on_path brew; then echo "brew install $*"; fi; }
 by_apt() {
   local sudo="sudo "
   if [ "$(id -u)" = 0 ]; then sudo=""; fi
-  if on_path apt-get; then echo "${sudo}apt-get update && ${sudo}apt-get install -y --no-install-recommends $*"; fi
+  if on_path apt-get; then echo "${sudo}apt-get update; ${sudo}apt-get install -y --no-install-recommends $*"; fi
 }
 
 by_conda() {
