@@ -173,6 +173,6 @@ impl Worker for EngineWorker {
     }
 
     async fn train(&self, trial: Trial, limit_s: f64) -> Result<Trajectory, Fault> {
-        self.connection.ask(&Request::Train(Box::new(trial)), limit_s).await
+        self.connection.ask(&trial, limit_s).await
     }
 }

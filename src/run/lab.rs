@@ -5,7 +5,7 @@ use crate::report::{Environment, ModuleReport, Status};
 use crate::stability::{Trajectory, Trial};
 use crate::suite::{Contender, Engine};
 use crate::tensor::HostTensor;
-use crate::worker::protocol::{BURN_OPTIMIZERS, Batch, Ceilings, Loaded, Task};
+use crate::worker::protocol::{BURN_OPTIMIZERS, Batch, CANDLE_OPTIMIZERS, Ceilings, Loaded, Task};
 
 /// For requests that are not a kernel's call, and so have no budget of the user's.
 pub const SET_UP_LIMIT_S: f64 = 300.0;
@@ -51,6 +51,7 @@ pub trait Worker {
     async fn answer(&self, slot: u32, limit_s: f64) -> Result<(f64, HostTensor), Fault>;
     async fn peak_bytes(&self, slot: u32, limit_s: f64) -> Result<u64, Fault>;
     async fn time_ns(&self, batch: Batch, limit_s: f64) -> Result<f64, Fault>;
+    /// Only for a module from [`Module::for_trials`].
     async fn train(&self, trial: Trial, limit_s: f64) -> Result<Trajectory, Fault>;
 }
 
@@ -69,7 +70,8 @@ impl Module {
     pub fn for_trials(contender: &Contender) -> Self {
         match contender.engine {
             Engine::BurnNdarray | Engine::BurnFlex => Self { name: BURN_OPTIMIZERS, ..contender.into() },
-            _ => contender.into(),
+            Engine::Candle => Self { name: CANDLE_OPTIMIZERS, ..contender.into() },
+            Engine::OnnxRuntime => contender.into(),
         }
     }
 }

@@ -43,7 +43,6 @@ impl<A: Adapter> Bench<A> {
                 reply(output.map(|_| peak))
             }
             Request::Time(batch) => reply(self.slot(batch.slot).time(batch).await),
-            Request::Train(trial) => reply(A::train(&trial)),
         }
     }
 

@@ -8,20 +8,21 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::reference::Question;
-use crate::stability::Trial;
 use crate::suite::{Case, Contender, OpKind};
 use crate::tensor::HostTensor;
 
 /// Raise this when a message, or a type inside one, changes: users keep modules that they built.
 pub const VERSION: u32 = 1;
 
-/// The module that answers [`Request::Train`] for both of burn's engines, and nothing else.
+/// The modules that run stability trials, and nothing else. Each request is a
+/// [`crate::stability::Trial`], and its reply a [`crate::stability::Trajectory`].
 pub const BURN_OPTIMIZERS: &str = "burn-optimizers";
+pub const CANDLE_OPTIMIZERS: &str = "candle-optimizers";
 
 /// What a module says it was built from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ModuleInfo {
-    /// An engine's name, [`BURN_OPTIMIZERS`], `checker` or `importer`.
+    /// An engine's name, an optimizer module's, `checker` or `importer`.
     pub engine: String,
     pub protocol: u32,
     pub crates: BTreeMap<String, String>,
@@ -34,11 +35,15 @@ pub struct ModuleInfo {
 impl ModuleInfo {
     /// Describes the running build. `crates` lists `name=version`, separated by commas.
     pub fn of_this_build(engine: &str, crates: &str) -> Self {
-        let crates = crates.split(',').filter_map(|entry| entry.split_once('='));
+        // Collecting into a map would link a sort into every module.
+        let mut versions = BTreeMap::new();
+        for (name, version) in crates.split(',').filter_map(|entry| entry.split_once('=')) {
+            versions.insert(name.into(), version.into());
+        }
         Self {
             engine: engine.into(),
             protocol: VERSION,
-            crates: crates.map(|(name, version)| (name.into(), version.into())).collect(),
+            crates: versions,
             target_features: env!("TENSORMARK_TARGET_FEATURES").split(',').map(Into::into).collect(),
             opt_level: env!("TENSORMARK_OPT_LEVEL").into(),
             source: option_env!("TENSORMARK_MODULE_SOURCE").map(Into::into),
@@ -59,8 +64,6 @@ pub enum Request {
     Peak { slot: u32 },
     /// The nanoseconds of the whole batch, as `f64`.
     Time(Batch),
-    /// [`crate::stability::Trajectory`].
-    Train(Box<Trial>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

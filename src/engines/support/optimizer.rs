@@ -6,8 +6,8 @@ use crate::suite::{Contender, Engine, OptimizerKind, OptimizerSpec};
 /// Why this contender cannot run this optimizer, if it cannot.
 pub fn lack(contender: &Contender, optimizer: &OptimizerSpec) -> Option<String> {
     match contender.engine {
-        Engine::BurnNdarray | Engine::BurnFlex if contender.module.is_some() => {
-            Some("a build of your own holds burn's kernels, but not its optimizers".into())
+        _ if contender.module.is_some() => {
+            Some("a build of your own holds the engine's kernels, but not its optimizers".into())
         }
         Engine::BurnNdarray | Engine::BurnFlex => {
             dtype_lack(contender.engine, &[contender.dtype, contender.compute])
