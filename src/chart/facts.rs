@@ -52,6 +52,7 @@ pub fn of_row(row: Row) -> Vec<Facts> {
                 ("MAD", timed(Column::Mad).map(duration)),
                 ("Time ratio", time_ns(row).and(result.ratio).map(words::interval)),
                 ("Replicates", time_ns(row).map(|_| result.samples_ns.len().to_string())),
+                ("Timed calls", time_ns(row).map(|_| result.timed_calls.to_string())),
                 ("GFLOP/s", timed(Column::Gflops).map(number)),
                 ("GB/s", timed(Column::Gbps).map(number)),
                 ("Casts' share", result.cast_share.map(percent)),

@@ -10,8 +10,8 @@ use crate::report::words;
 use crate::stats::{Interval, Verdict};
 
 /// From this width, cases and verdicts get columns of their own.
-const WIDE: f64 = 720.0;
-const VERDICT_COLUMN: f64 = 190.0;
+const WIDE: f64 = 760.0;
+const VERDICT_COLUMN: f64 = 216.0;
 const GUTTER: f64 = 10.0;
 const CASE_GAP: f64 = 8.0;
 /// An early interval can span many decades. Past this factor it runs off the axis.

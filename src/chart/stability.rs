@@ -44,7 +44,7 @@ impl Curve {
 }
 
 fn name(trial: &StabilityResult) -> String {
-    format!("{}, {}", trial.scenario, trial.optimizer)
+    format!("{} on {}", trial.optimizer, trial.scenario)
 }
 
 /// Those with something to draw.
@@ -117,7 +117,9 @@ impl Trials<'_> {
             keys.push((Some(style), format!("{}: {}", trial.contender, trial.outcome())));
         }
         chart.legend(keys);
-        chart.notes(Vec::from_iter((!slopes.is_empty()).then(|| "dashed: the limit, per precision".into())));
+        chart.notes(Vec::from_iter(
+            (!slopes.is_empty()).then(|| "dashed: the limit for each precision".into()),
+        ));
         chart
     }
 }

@@ -42,7 +42,12 @@ pub fn fit(text: &str, room: f64) -> String {
 /// A round number, without the noise of the arithmetic that made it.
 pub fn tick(value: f64) -> String {
     let value: f64 = format!("{value:.9e}").parse().unwrap_or(value);
-    if value == 0.0 || (1e-3..1e6).contains(&value.abs()) { value.to_string() } else { format!("{value:e}") }
+    let (plain, with_exponent) = (value.to_string(), format!("{value:e}"));
+    if (1e-3..1e5).contains(&value.abs()) || plain.len() <= with_exponent.len() + 1 {
+        plain
+    } else {
+        with_exponent
+    }
 }
 
 /// A fraction of 1, such as `0.52%`.

@@ -67,7 +67,11 @@ pub fn chart(shown: &Shown, width: f64) -> Option<Chart> {
             before += ns;
         }
         if let Some(time) = total.time_ns {
-            chart.interval(&x, time, top + BAR + 6.0, Ink::Text, Stroke::Thick);
+            let y = top + BAR + 6.0;
+            chart.interval(&x, time, y, Ink::Text, Stroke::Thin);
+            for end in [time.lower, time.upper].into_iter().filter(|&ns| x.holds(ns)).map(|ns| x.place(ns)) {
+                chart.line(&[(end, y - 3.0), (end, y + 3.0)], Ink::Text, Stroke::Thin);
+            }
         }
     }
     let key = |(index, segment): (usize, &Segment)| (None, format!("{}: {}", index + 1, segment.name));

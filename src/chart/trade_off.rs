@@ -9,6 +9,7 @@ use crate::report::{CaseReport, Report, words};
 use crate::stats::{Interval, Rule, Verdict};
 use crate::suite::{CaseSpec, Dim, Dims};
 
+const MOST_LABELS: usize = 48;
 const LARGEST_RADIUS: f64 = 12.0;
 const SMALLEST_RADIUS: f64 = 3.0;
 
@@ -105,7 +106,7 @@ impl<'a> TradeOff<'a> {
 
     /// What tells a case from the others of the group.
     fn variant(&self, case: &CaseReport) -> Option<String> {
-        let cast = case.case.to.map(|to| format!("to {to}"));
+        let cast = case.case.to.map(|to| format!("cast to {to}"));
         let variant = case.case.config.as_ref().map(|config| config.label()).or(cast);
         (self.cases.len() > 1).then(|| variant.unwrap_or_else(|| case.name.clone()))
     }
@@ -114,8 +115,8 @@ impl<'a> TradeOff<'a> {
         let choice = |row: Row<'a>| {
             let error =
                 Some(10f64.powf(-Column::Snr.value(row)? / 20.0)).filter(|error| error.is_finite())?;
-            let name = [Some(row.result().contender.clone()), self.variant(row.case)];
-            let name = name.into_iter().flatten().collect::<Vec<_>>().join(", ");
+            let name = [self.variant(row.case), Some(row.result().contender.clone())];
+            let name = name.into_iter().flatten().collect::<Vec<_>>().join(" on ");
             Some(Choice { name, row, time_ns: time_ns(row)?, error })
         };
         self.cases.iter().flat_map(|case| case.rows()).filter_map(choice).collect()
@@ -141,11 +142,11 @@ impl<'a> TradeOff<'a> {
                 rivals => format!(
                     "Lowest median within {limit}% error: {} ({time}), not shown to be faster than {}.",
                     leader.name,
-                    tied(rivals)
+                    words::list(rivals)
                 ),
             };
         if let Some(least) = within.iter().filter_map(Choice::bytes).min() {
-            let smallest = tied(&names(&|choice| choice.bytes() == Some(least)));
+            let smallest = words::list(&names(&|choice| choice.bytes() == Some(least)));
             advice += &format!(" Smallest: {smallest} ({}).", words::bytes(least));
         }
         advice
@@ -191,9 +192,14 @@ impl<'a> TradeOff<'a> {
         }
         let mut taken: Vec<_> =
             choices.iter().map(|it| Room::around(place(it), radius(it), radius(it))).collect();
-        for choice in front {
+        let mut named = Vec::new();
+        for choice in front.into_iter().chain(&choices).take(MOST_LABELS) {
             let name = self.variant(choice.row.case).unwrap_or_else(|| choice.name.clone());
-            name_marker(&mut chart, &mut taken, (place(choice), radius(choice)), &name, left);
+            if !named.contains(&name)
+                && name_marker(&mut chart, &mut taken, (place(choice), radius(choice)), &name, left)
+            {
+                named.push(name);
+            }
         }
 
         notes.extend((largest > 0).then(|| format!("area: bytes stored, up to {}", words::bytes(largest))));
@@ -201,14 +207,6 @@ impl<'a> TradeOff<'a> {
         chart.legend(shown.keys(&|contender| choices.iter().any(|choice| choice.row.contender == contender)));
         chart.notes(notes);
         chart
-    }
-}
-
-/// Names here can hold commas, and a tie can be long.
-fn tied(names: &[&str]) -> String {
-    match names {
-        [first, rest @ ..] if rest.len() > 2 => format!("{first} and {} more", rest.len()),
-        _ => names.join(" and "),
     }
 }
 
@@ -236,7 +234,7 @@ fn name_marker(
     ((x, y), radius): (Point, f64),
     name: &str,
     left: f64,
-) {
+) -> bool {
     let (half, gap) = (text::width(name) / 2.0, radius * 1.3 + 3.0);
     let (aside, above) = (gap + half, gap + text::SIZE / 2.0);
     let sides = [
@@ -250,10 +248,9 @@ fn name_marker(
         (left + half..=chart.width - half).contains(&room.centre.0)
             && !taken.iter().any(|other| room.overlaps(other))
     };
-    if let Some(room) =
-        sides.into_iter().map(|centre| Room::around(centre, half, text::SIZE / 2.0)).find(is_free)
-    {
-        chart.label(room.centre, name, chart.width, Anchor::Middle, Ink::Text);
-        taken.push(room);
-    }
+    let mut rooms = sides.into_iter().map(|centre| Room::around(centre, half, text::SIZE / 2.0));
+    let Some(room) = rooms.find(is_free) else { return false };
+    chart.label(room.centre, name, chart.width, Anchor::Middle, Ink::Text);
+    taken.push(room);
+    true
 }

@@ -120,7 +120,7 @@ fn casts_of_the_same_values_share_a_trade_off() {
     let names: Vec<_> = groups[0].choices().into_iter().map(|choice| choice.name).collect();
     assert_eq!(
         (groups.len(), groups[0].title(), names),
-        (2, "cast 8".into(), vec!["a, to f16".into(), "a, to bf16".into()])
+        (2, "cast 8".into(), vec!["cast to f16 on a".into(), "cast to bf16 on a".into()])
     );
 }
 

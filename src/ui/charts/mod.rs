@@ -8,6 +8,9 @@ use leptos::prelude::*;
 use crate::browser::files::download;
 use crate::chart::Chart;
 
+/// From the edges of the screen, in pixels.
+const TOOLTIP_CLEARANCE: f64 = 80.0;
+
 /// Lays a chart out for a width in pixels. None hides it.
 pub type Draw = Box<dyn Fn(f64) -> Option<Chart> + Send + Sync>;
 
@@ -36,6 +39,7 @@ pub fn ChartView(draw: Draw) -> AnyView {
         if next.is_some() || event.key() == "Escape" {
             event.prevent_default();
             active.set(next);
+            request_animation_frame(reveal_tooltip);
         }
     };
     let save = move |_| {
@@ -79,6 +83,16 @@ pub fn ChartView(draw: Draw) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+/// A chart can be taller than the screen.
+fn reveal_tooltip() {
+    if let Ok(Some(tooltip)) = document().query_selector(":focus .chart-tooltip") {
+        let (rect, screen) = (tooltip.get_bounding_client_rect(), window().inner_height().ok());
+        let below = rect.bottom() + TOOLTIP_CLEARANCE - screen.and_then(|it| it.as_f64()).unwrap_or(f64::MAX);
+        let above = rect.top() - TOOLTIP_CLEARANCE;
+        window().scroll_by_with_x_and_y(0.0, below.max(0.0) + above.min(0.0));
+    }
 }
 
 fn tooltip(chart: &Chart, index: usize) -> Option<AnyView> {

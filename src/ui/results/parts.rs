@@ -147,6 +147,31 @@ pub fn alignment(is_numeric: bool) -> &'static str {
     if is_numeric { "number" } else { "" }
 }
 
+/// Sets a closing `(1.21 to 1.29)` apart from the figure before it. `header` labels the cell on a phone.
+pub fn cell(class: String, header: Option<String>, text: &str) -> AnyView {
+    let bounds_at = text.rfind(" (").filter(|_| text.ends_with(')')).map_or(text.len(), |space| space + 1);
+    let (figure, bounds) = text.split_at(bounds_at);
+    let bounds = (!bounds.is_empty()).then(|| view! { <span class="bounds">{bounds.to_string()}</span> });
+    view! {
+        <td class=class data-header=header>
+            {figure.to_string()}
+            {bounds}
+        </td>
+    }
+    .into_any()
+}
+
+fn plain_cell(text: &str, (header, is_numeric): &(String, bool)) -> AnyView {
+    const SHORT: usize = 24;
+    let kind = match text {
+        "" => "blank",
+        "failed" | "wrong" | "crashed" | "timed out" => "failed",
+        _ if text.len() > SHORT => "long",
+        _ => "short",
+    };
+    cell(format!("{} is-{kind}", alignment(*is_numeric)), Some(header.clone()), text)
+}
+
 pub fn live_table(table: Memo<TextTable>, label: String) -> AnyView {
     let count = memo(move || table.read().rows.len());
     let (range, pager) = pager("Rows", count, memo(|| rows_per_page(1)), RwSignal::new(0));
@@ -157,10 +182,8 @@ pub fn live_table(table: Memo<TextTable>, label: String) -> AnyView {
     let body = move || {
         let (range, table) = (range.get(), table.read());
         let row = |cells: &Vec<String>| {
-            let cell = |(text, (_, right)): (&String, &(String, bool))| {
-                view! { <td class=alignment(*right)>{text.clone()}</td> }
-            };
-            view! { <tr>{cells.iter().zip(&table.headers).map(cell).collect_view()}</tr> }
+            let cells = cells.iter().zip(&table.headers).map(|(text, header)| plain_cell(text, header));
+            view! { <tr>{cells.collect_view()}</tr> }
         };
         table.rows.iter().take(range.end).skip(range.start).map(row).collect_view()
     };

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::parts::{alignment, block, live_paragraph, memo, when};
+use super::parts::{alignment, block, cell, live_paragraph, memo, when};
 use super::{Reading, details};
 use crate::chart::listing::{RowId, RowText};
 use crate::report::table::Column;
@@ -36,7 +36,7 @@ fn class(column: Column) -> String {
         Column::Contender => "contender",
         Column::Median => "median",
         Column::Verdict => "verdict",
-        Column::Ratio => "extra col-ratio",
+
         _ => "extra",
     };
     format!("col-{part} {}", alignment(column.is_numeric()))
@@ -71,7 +71,7 @@ fn row(reading: Reading, layout: Layout, rows: Memo<Vec<RowId>>, id: RowId) -> A
             None => open.push(id),
         });
     };
-    let cell = |(column, text): (Column, String)| view! { <td class=class(column)>{text}</td> };
+    let value = |(column, text): (Column, String)| cell(class(column), None, &text);
     let below = move |class: &'static str, body: AnyView| {
         let span = move || layout.read().0.len().to_string();
         view! { <tr class=class><td colspan=span>{body}</td></tr> }.into_any()
@@ -96,7 +96,7 @@ fn row(reading: Reading, layout: Layout, rows: Memo<Vec<RowId>>, id: RowId) -> A
                     </button>
                     <small>{move || text.read().casts.clone()}</small>
                 </td>
-                {move || text.get().cells.into_iter().map(cell).collect_view()}
+                {move || text.get().cells.into_iter().map(value).collect_view()}
             </tr>
             {vec![failure, details]}
         </tbody>
