@@ -196,8 +196,18 @@ impl<'a> TradeOff<'a> {
         for choice in front.into_iter().chain(&choices).take(MOST_LABELS) {
             let name = self.variant(choice.row.case).unwrap_or_else(|| choice.name.clone());
             if !named.contains(&name)
-                && name_marker(&mut chart, &mut taken, (place(choice), radius(choice)), &name, left)
+                && let Some(room) =
+                    room_for(&name, place(choice), radius(choice), (left, chart.width), &taken)
             {
+                // In a cluster, only its colour says which marker a name is for.
+                chart.label(
+                    room.centre,
+                    &name,
+                    chart.width,
+                    Anchor::Middle,
+                    shown.style(choice.row.contender).ink,
+                );
+                taken.push(room);
                 named.push(name);
             }
         }
@@ -227,30 +237,27 @@ impl Room {
     }
 }
 
-/// Writes a name beside its marker, if some side is free. The legend and the tooltip cover the rest.
-fn name_marker(
-    chart: &mut Chart,
-    taken: &mut Vec<Room>,
-    ((x, y), radius): (Point, f64),
+/// A free side of a marker, if it has one. The legend and the tooltips cover the rest.
+fn room_for(
     name: &str,
-    left: f64,
-) -> bool {
+    (x, y): Point,
+    radius: f64,
+    (left, right): (f64, f64),
+    taken: &[Room],
+) -> Option<Room> {
     let (half, gap) = (text::width(name) / 2.0, radius * 1.3 + 3.0);
     let (aside, above) = (gap + half, gap + text::SIZE / 2.0);
     let sides = [
-        (x + aside, y - above / 2.0),
-        (x - aside, y),
-        (x + half - radius, y - above),
-        (x, y - above),
-        (x - aside, y - above),
+        (aside, above / 2.0),
+        (-aside, 0.0),
+        (half - radius, above),
+        (0.0, above),
+        (half - radius, -above),
+        (-aside, above),
     ];
     let is_free = |room: &Room| {
-        (left + half..=chart.width - half).contains(&room.centre.0)
+        (left + half..=right - half).contains(&room.centre.0)
             && !taken.iter().any(|other| room.overlaps(other))
     };
-    let mut rooms = sides.into_iter().map(|centre| Room::around(centre, half, text::SIZE / 2.0));
-    let Some(room) = rooms.find(is_free) else { return false };
-    chart.label(room.centre, name, chart.width, Anchor::Middle, Ink::Text);
-    taken.push(room);
-    true
+    sides.into_iter().map(|(dx, dy)| Room::around((x + dx, y - dy), half, text::SIZE / 2.0)).find(is_free)
 }

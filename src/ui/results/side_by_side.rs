@@ -19,7 +19,8 @@ pub fn SideBySide(
 ) -> AnyView {
     let Pairing { rows, differences, unmatched } = pair(&a, &b);
     let run = |side: &str, name: String, report: &Report| {
-        (side.into(), format!("{name}, started {}", report.started_at))
+        let minute: String = report.started_at.chars().take("2000-01-01T00:00".len()).collect();
+        (side.into(), format!("{name}\nstarted {} UTC", minute.replace('T', " ")))
     };
     let table_or = |table: TextTable, label: &str, otherwise: &str| match table.rows.is_empty() {
         true => paragraph("", otherwise.into()),
