@@ -81,6 +81,6 @@ fn a_run_in_progress_is_waiting_and_has_no_star_yet() {
 
 #[test]
 fn a_page_holds_whole_cases_and_is_never_past_the_end() {
-    assert!((1..=24).all(|contenders| rows_per_page(contenders) % contenders == 0));
+    assert!((1..=24).all(|contenders| rows_per_page(contenders).is_multiple_of(contenders)));
     assert_eq!([page_range(25, 10, 1), page_range(25, 10, 9), page_range(0, 10, 3)], [10..20, 20..25, 0..0]);
 }

@@ -66,8 +66,10 @@ pub fn forest_of(shown: &Shown, width: f64) -> Option<Chart> {
 }
 
 pub fn labels(chart: &Chart) -> Vec<&str> {
-    let label = |mark| if let &Mark::Text { ref text, .. } = mark { Some(text.as_str()) } else { None };
-    chart.marks.iter().filter_map(label).collect()
+    let marks = chart.marks.iter();
+    marks
+        .filter_map(|mark| if let Mark::Text { text, .. } = mark { Some(text.as_str()) } else { None })
+        .collect()
 }
 
 /// The first line of each tooltip.
