@@ -32,9 +32,17 @@ pub struct HuntFinding {
 }
 
 impl HuntFinding {
-    /// Such as `candle f16: sum 4096`.
+    /// Such as `candle f16: sum 4096`. Views are named, since the shapes do not show them.
     pub fn title(&self) -> String {
-        format!("{}: {}", self.contender.default_name(), self.case.default_name())
+        let named = self.case.op.signature().inputs.iter().zip(&self.case.inputs);
+        let viewed: Vec<_> =
+            named.filter(|(_, input)| !input.view.is_empty()).map(|(name, _)| name).collect();
+        let views = if viewed.is_empty() {
+            String::new()
+        } else {
+            format!(", with a view of {}", words::list(&viewed))
+        };
+        format!("{}: {}{views}", self.contender.default_name(), self.case.default_name())
     }
 }
 

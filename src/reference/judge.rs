@@ -124,14 +124,18 @@ impl<'a> Judge<'a> {
         if worst.expected.value.is_finite() && actual.is_finite() {
             element += &format!(" ± {:.1e}", worst.tolerance);
         } else if worst.expected.value.is_finite() && worst.expected.peak > self.range.largest {
-            element += &format!(", which fits {} although a step on the way may not", self.range.dtype);
+            element += &format!(" (which fits {}, although a step on the way may not)", self.range.dtype);
         }
         let typical_use = (self.typical.used / self.typical.count as f64).sqrt();
         // The fewer the samples, the nearer the limit comes to that of a single element.
         let samples = self.typical.count.min(independent) as f64;
         let limit = TYPICAL_USE_LIMIT + (1.0 - TYPICAL_USE_LIMIT) / samples.sqrt();
         if self.wrong > 0 {
-            finding.fault = Some(format!("{element} (wrong: {} of {} checked)", self.wrong, self.checked));
+            if self.wrong > 1 {
+                element +=
+                    &format!(", the worst of {} wrong elements in {} checked", self.wrong, self.checked);
+            }
+            finding.fault = Some(element);
         } else if typical_use > limit {
             let times = typical_use / limit;
             finding.fault = Some(format!(

@@ -25,8 +25,18 @@ impl Rounding {
         if self.first == self.last { value } else { self.first.round(value) }
     }
 
+    /// As engines cast. `from_f64` ignores low bits, so it would round some f32 values the other way.
+    #[inline]
+    fn to_half<T>(self, value: f64, from_f32: fn(f32) -> T, from_f64: fn(f64) -> T) -> T {
+        if self.first == DType::F32 { from_f32(value as f32) } else { from_f64(self.before_last(value)) }
+    }
+
     fn apply(self, value: f64) -> f64 {
-        self.last.round(self.before_last(value))
+        match self.last {
+            DType::F16 => self.to_half(value, f16::from_f32, f16::from_f64).into(),
+            DType::Bf16 => self.to_half(value, bf16::from_f32, bf16::from_f64).into(),
+            wide => wide.round(self.before_last(value)),
+        }
     }
 
     /// The dtype in which some finite value of this input becomes infinite.
@@ -77,11 +87,13 @@ impl Operand {
     fn new(case: &Case, seed: u64, position: usize, rounding: Rounding) -> Self {
         let input = &case.inputs[position];
         let stored = |value| rounding.before_last(value);
+        let to_f16 = |value| rounding.to_half(value, f16::from_f32, f16::from_f64);
+        let to_bf16 = |value| rounding.to_half(value, bf16::from_f32, bf16::from_f64);
         let values = match rounding.last {
             DType::F64 => Values::F64(case.stored_values(seed, position, stored)),
             DType::F32 => Values::F32(case.stored_values(seed, position, |x| stored(x) as f32)),
-            DType::F16 => Values::F16(case.stored_values(seed, position, |x| f16::from_f64(stored(x)))),
-            DType::Bf16 => Values::Bf16(case.stored_values(seed, position, |x| bf16::from_f64(stored(x)))),
+            DType::F16 => Values::F16(case.stored_values(seed, position, to_f16)),
+            DType::Bf16 => Values::Bf16(case.stored_values(seed, position, to_bf16)),
         };
         let random = input.values.is_empty() && matches!(input.fill, Fill::Uniform | Fill::Normal);
         let telling: Vec<_> = telling_values(input).into_iter().map(|value| rounding.apply(value)).collect();

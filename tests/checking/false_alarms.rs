@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use tensormark::hunt::random_cases;
 use tensormark::reference::check;
-use tensormark::suite::{Case, DType, Engine, Fill, Format, OpKind, Suite, View};
+use tensormark::suite::{Case, Contender, DType, Engine, Fill, Format, OpKind, Suite, View};
 
 use crate::kernels::{Style, answer};
 use crate::{SEED, case, contender, judge, question};
@@ -96,4 +96,12 @@ fn a_check_that_can_tell_little_says_so() {
         |dtype| judge(&case, &contender(dtype), &answer(&case, &contender(dtype), SEED, Style::Wide)).notes;
     assert!(notes(DType::Bf16)[0].contains("says little"));
     assert!(notes(DType::F32).is_empty());
+}
+
+#[test]
+fn a_bridge_rounds_a_value_just_past_a_tie_up() {
+    let past_tie = 1.0 + DType::Bf16.epsilon() / 2.0 + DType::F32.epsilon();
+    let case = case(&format!("op = 'cast'; inputs = [{{ shape = [1], values = [{past_tie}] }}]; to = 'f32'"));
+    let bridged = Contender { compute: DType::Bf16, ..contender(DType::F32) };
+    assert_eq!(judge(&case, &bridged, &[1.0 + DType::Bf16.epsilon()]).fault, None);
 }

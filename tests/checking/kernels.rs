@@ -99,7 +99,11 @@ impl Dense {
 }
 
 pub fn inputs(case: &Case, contender: &Contender, seed: u64) -> Vec<Dense> {
-    let round = |value| contender.compute.round(contender.dtype.round(value));
+    let round = |value: f64| match (contender.dtype, contender.compute) {
+        (DType::F32, DType::F16) => half::f16::from_f32(value as f32).into(),
+        (DType::F32, DType::Bf16) => half::bf16::from_f32(value as f32).into(),
+        (dtype, compute) => compute.round(dtype.round(value)),
+    };
     let dense = |at: usize| {
         let stored = Dense {
             shape: case.inputs[at].stored_shape.clone(),

@@ -256,3 +256,22 @@ fn shapes_must_match_but_for_axes_of_size_one() {
     assert_eq!(fault(&[3, 2], &[1.0; 6]).unwrap(), "the output's shape is 3×2 but should be 2×3");
     assert!(fault(&[2, 3], &[1.0; 5]).unwrap().contains("holds 5 values"));
 }
+
+#[test]
+fn a_variance_from_one_pass_is_caught_once_it_costs_half_the_digits() {
+    let is_caught = |width: usize, offset: f64| {
+        let case =
+            case(&format!("op = 'layer_norm'; inputs = [{{ shape = [64, {width}], offset = {offset} }}]"));
+        let normalized = |row: &[f32]| {
+            let mean = row.iter().sum::<f32>() / width as f32;
+            let variance = row.iter().map(|x| x * x).sum::<f32>() / width as f32 - mean * mean;
+            row.iter().map(|x| f64::from((x - mean) / (variance + 1e-5).sqrt())).collect::<Vec<_>>()
+        };
+        let output: Vec<_> =
+            case.stored_values(SEED, 0, |x| x as f32).chunks(width).flat_map(normalized).collect();
+        judge(&case, &contender(DType::F32), &output).fault.is_some()
+    };
+    for width in [4, 768] {
+        assert_eq!([0.0, 2.0, 300.0].map(|offset| is_caught(width, offset)), [false, false, true]);
+    }
+}

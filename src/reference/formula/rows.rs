@@ -44,8 +44,10 @@ pub(super) fn norm(inputs: &[Operand], eps: f64, centred: bool, precision: Preci
 
         let mean_error = if centred { mean.tolerance + precision.underflow } else { 0.0 };
         let variance_error = mean_error * mean_error + 2.0 * precision.underflow + eps_error;
-        let relative =
-            (precision.drift(row.len) + variance_error / variance) / 2.0 + STEPS * precision.epsilon;
+        let drift = precision.drift(row.len);
+        // Taking the variance as E[x²] − E[x]² is common, and fair until it costs half the digits.
+        let cancellation = (drift * mean.value * mean.value / variance).min(precision.epsilon.sqrt());
+        let relative = (drift + variance_error / variance) / 2.0 + cancellation + STEPS * precision.epsilon;
         let may_divide_by_zero = precision.dtype.round(eps) == 0.0 && variance <= variance_error;
         for (at, value) in row.values().enumerate() {
             let (weight, bias) = (weight.map_or(1.0, |w| w.get(at)), bias.map_or(0.0, |b| b.get(at)));
