@@ -30,6 +30,12 @@ struct Step {
 }
 
 impl Calibration {
+    /// None unless this is a whole run of [`suite`].
+    pub fn if_finished(report: &Report) -> Option<Self> {
+        let is_ours = || suite().plan().is_ok_and(|plan| plan.suite == report.suite);
+        (report.complete && is_ours()).then(|| Self::of(report))
+    }
+
     /// Of a run of [`suite`].
     pub fn of(report: &Report) -> Self {
         let step = |index: usize| {

@@ -20,7 +20,15 @@ pub mod calibrate;
 #[cfg(feature = "host")]
 pub mod chart;
 #[cfg(feature = "host")]
+pub mod editor;
+#[cfg(feature = "host")]
+pub mod history;
+#[cfg(feature = "host")]
 pub mod hunt;
+#[cfg(feature = "host")]
+pub mod link;
+#[cfg(feature = "host")]
+pub mod opened;
 #[cfg(feature = "host")]
 pub mod presets;
 #[cfg(feature = "host")]

@@ -1,3 +1,7 @@
+//! The page: the CLI's hands if the CLI opened it, and otherwise the workbench.
+
 fn main() {
-    tensormark::browser::remote::serve_job();
+    if !tensormark::browser::remote::serve_job() {
+        leptos::mount::mount_to_body(tensormark::ui::shell);
+    }
 }

@@ -4,13 +4,16 @@ mod conditions;
 mod connection;
 pub mod files;
 mod lab;
+pub mod memory;
 pub mod remote;
 mod site;
+pub mod store;
 
 use wasm_bindgen::{JsCast, JsValue};
 
 pub use connection::Connection;
 pub use lab::BrowserLab;
+pub use site::url_of;
 
 pub fn window() -> web_sys::Window {
     web_sys::window().expect("the page runs in a window")

@@ -43,7 +43,7 @@ impl Drop for Code {
 }
 
 /// The digest in the query keeps a cache from answering with another build's file.
-pub(super) fn url_of(path: &str) -> Result<String, String> {
+pub fn url_of(path: &str) -> Result<String, String> {
     Ok(format!("{path}?{}", digest_of(path)?))
 }
 

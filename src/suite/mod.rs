@@ -36,6 +36,7 @@ pub use conv::{ConvAxis, ConvGeometry, ConvOptions, ConvTransposeOptions, PoolOp
 pub use dims::{Dim, Dims, shape_label};
 pub use dtype::DType;
 pub use input::{Fill, Input, InputSpec};
+pub use keyword::same_word;
 pub use number::Number;
 pub use op::{Op, OpKind, Signature};
 pub use optimizer::{Hyperparameters, OptimizerKind, OptimizerSpec};

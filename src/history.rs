@@ -1,0 +1,68 @@
+//! Runs as the page keeps them, and how often a run in progress is worth copying.
+
+use serde::{Deserialize, Serialize};
+
+use crate::report::{CaseReport, Report, words};
+use crate::suite::{Format, Problem};
+
+/// A line of the history. It is stored apart from the report, so that listing reads no report.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub id: String,
+    pub name: String,
+    pub started_at: String,
+    pub answer: String,
+    pub complete: bool,
+}
+
+impl Summary {
+    pub fn of(report: &Report, id: String, name: String) -> Self {
+        let (started_at, complete) = (report.started_at.clone(), report.complete);
+        Self { id, name, started_at, answer: words::answer(report), complete }
+    }
+
+    /// For an export: letters and digits in any script, and the start time.
+    pub fn file_stem(&self) -> String {
+        let name: String = self.name.chars().take(60).collect();
+        let text = format!("{name} {:.16}", self.started_at.replace('T', " "));
+        let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        words.collect::<Vec<_>>().join("-").to_lowercase()
+    }
+}
+
+/// The report last saved whole, with the cases that were saved one by one after it.
+pub fn restore(snapshot: &str, later_cases: &[(usize, String)]) -> Result<Report, Problem> {
+    let mut report = Report::parse(snapshot)?;
+    for (index, json) in later_cases {
+        let later: CaseReport = Format::Json.read(json)?;
+        let case = report.cases.get_mut(*index).filter(|case| case.results.len() == later.results.len());
+        *case.ok_or_else(|| Problem::new(format!("cases[{index}]"), "does not belong to this run"))? = later;
+    }
+    if !report.complete {
+        report.finish();
+    }
+    Ok(report)
+}
+
+/// Spaces out work on a whole report, so that its cost over a run is in proportion to the rows that changed.
+#[derive(Debug)]
+pub struct Throttle {
+    rows_between: usize,
+    rows_owed: usize,
+}
+
+impl Throttle {
+    pub fn every(rows_between: usize) -> Self {
+        Self { rows_between, rows_owed: 0 }
+    }
+
+    /// The first update is always due.
+    pub fn is_due(&mut self, changed_rows: usize) -> bool {
+        self.rows_owed = self.rows_owed.saturating_sub(changed_rows.max(1));
+        let is_due = self.rows_owed == 0;
+        if is_due {
+            self.rows_owed = self.rows_between;
+        }
+        is_due
+    }
+}

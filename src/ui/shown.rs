@@ -1,0 +1,116 @@
+//! The Results tab: a run with its name and exports, two runs, or a comparison file.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+
+use super::history::local_time;
+use super::results::{ComparisonView, PlainTable, Results, SideBySide};
+use super::state::{App, Shown};
+use super::widgets::{
+    block, button_unless, file_button, heading, live, paragraph, span, subheading, watching,
+};
+use crate::browser::files::copy_text;
+use crate::calibrate::Calibration;
+use crate::history::Summary;
+use crate::report::export::Export;
+use crate::report::{Report, words};
+use crate::suite::Format;
+
+const EXPORTS: [(Export, &str); 4] = [
+    (Export::Json, "JSON"),
+    (Export::Markdown, "Markdown"),
+    (Export::Csv, "CSV"),
+    (Export::Zip, "Bundles (zip)"),
+];
+
+pub fn shown() -> AnyView {
+    let app = App::get();
+    let draw = move |shown| match shown {
+        Shown::Nothing => nothing(app),
+        Shown::Run { summary, report } => run(app, summary.into(), report.into()),
+        Shown::SideBySide([(a_name, a), (b_name, b)]) => block(
+            "stack",
+            vec![heading("Two runs, side by side"), view! { <SideBySide a a_name b b_name /> }.into_any()],
+        ),
+        Shown::Comparison(name, comparison) => {
+            let comparison = Arc::unwrap_or_clone(comparison);
+            block("stack", vec![heading(name), view! { <ComparisonView comparison /> }.into_any()])
+        }
+    };
+    live(Box::new(move || {
+        let shown = app.shown.get();
+        untrack(|| draw(shown))
+    }))
+}
+
+fn nothing(app: App) -> AnyView {
+    let actions = vec![
+        super::editor::run_button(app),
+        file_button("Open a report", ".json", Box::new(move |file| app.open_file(file))),
+    ];
+    block(
+        "card empty",
+        vec![
+            heading("No results yet"),
+            paragraph(
+                "muted",
+                "Run the suite, or drop a report from the command line or from another device here.",
+            ),
+            block("cluster", actions),
+        ],
+    )
+}
+
+fn calibration(calibration: Option<Calibration>) -> AnyView {
+    let Some(calibration) = calibration else { return ().into_any() };
+    let table = view! { <PlainTable table=calibration.table() label="Calibration" /> }.into_any();
+    block("card stack calibration", vec![subheading(calibration.sentence()), table])
+}
+
+fn run(app: App, summary: RwSignal<Summary>, report: RwSignal<Arc<Report>>) -> AnyView {
+    let is_busy = move || app.is_busy.get();
+    let rename = move |event| {
+        summary.write().name = event_target_value(&event);
+        app.rename(summary.get_untracked());
+    };
+    let name = Memo::new(move |_| summary.read().name.clone());
+    let when_run = move || {
+        let report = report.read();
+        let ending = match (is_busy(), report.complete) {
+            (true, false) => "running".into(),
+            (false, false) => "stopped before the end; the finished rows are kept".into(),
+            (_, true) => format!("took {} s", words::significant(report.elapsed_s, 2)),
+        };
+        format!("{} · {ending}", local_time(&report.started_at))
+    };
+    let suite = move || report.read_untracked().suite.clone();
+    let edit = move || app.open_suite(suite().to_text(Format::Toml), "the run's suite");
+    let copy = move || {
+        copy_text(&String::from_utf8_lossy(&Export::Markdown.write(&report.read_untracked())));
+        app.inform("Copied the report as Markdown, ready for an issue.");
+    };
+    let export = |(export, label)| button_unless(is_busy, "", label, move || app.export(export));
+    let mut exports = vec![span("muted small", "Download")];
+    exports.extend(EXPORTS.map(export));
+    exports.push(button_unless(is_busy, "", "Copy as Markdown", copy));
+    view! {
+        <div class="stack">
+            <div class="run-head">
+                <div>
+                    <h1 class="visually-hidden">"Results"</h1>
+                    <input class="run-name" aria-label="Name of this run" maxlength="200" disabled=is_busy prop:value=name on:input=rename />
+                    {watching(when_run, |text| paragraph("muted small", text))}
+                </div>
+                {block("cluster", vec![
+                    button_unless(is_busy, "", "Edit its suite", edit),
+                    button_unless(is_busy, "primary", "Run again", move || app.run_suite(&suite(), name.get_untracked())),
+                ])}
+            </div>
+            {watching(move || Calibration::if_finished(&report.read()), calibration)}
+            {view! { <Results report=Signal::from(report) running=Signal::derive(move || is_busy() && !report.read().complete) /> }.into_any()}
+            {block("card cluster exports", exports)}
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,145 @@
+//! Starting and cancelling a run, and showing and saving it as it goes.
+
+use std::sync::Arc;
+
+use futures_channel::oneshot;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::saved::new_id;
+use super::{App, Job, Shown};
+use crate::browser::BrowserLab;
+use crate::browser::store::Store;
+use crate::history::{Summary, Throttle};
+use crate::report::{Report, Status, words};
+use crate::run::{self, Progress};
+use crate::suite::{Format, Plan, Suite};
+
+/// A redraw copies the whole report, so it waits until one case in this many has changed.
+const CASES_PER_CHANGE: usize = 20;
+
+impl App {
+    /// Resolves on Cancel. None if another job has the workers.
+    pub(super) fn begin_job(self) -> Option<impl Future<Output = ()>> {
+        if self.job.read_untracked().is_some() {
+            return None;
+        }
+        let (sender, cancelled) = oneshot::channel::<()>();
+        self.cancel.set_value(Some(sender));
+        self.notice.set(None);
+        self.job.set(Some(Job { status: "Starting".into(), share: 0.0 }));
+        Some(async { cancelled.await.unwrap_or_default() })
+    }
+
+    pub fn cancel(self) {
+        self.cancel.set_value(None);
+    }
+
+    /// The builds that this plan names and the user has not picked.
+    pub fn missing_modules(self, plan: &Plan) -> Vec<String> {
+        let mut missing = Vec::new();
+        for name in plan.contenders.iter().filter_map(|contender| contender.module.as_ref()) {
+            if !self.modules.read().contains_key(name) && !missing.contains(name) {
+                missing.push(name.clone());
+            }
+        }
+        missing
+    }
+
+    pub fn run_draft(self) {
+        let plan = self.editing.draft.read_untracked().plan().cloned();
+        if let Some(plan) = plan {
+            let name = plan.suite.name.clone().unwrap_or_else(|| "Untitled suite".into());
+            self.start(plan, name);
+        }
+    }
+
+    /// A suite that cannot run as it stands goes to the editor, which shows why.
+    pub fn run_suite(self, suite: &Suite, name: String) {
+        match suite.plan() {
+            Ok(plan) if untrack(|| self.missing_modules(&plan)).is_empty() => self.start(plan, name),
+            _ => {
+                self.open_suite(suite.to_text(Format::Toml), "the run's suite, which cannot run as it stands")
+            }
+        }
+    }
+
+    fn start(self, plan: Plan, name: String) {
+        let Some(cancel) = self.begin_job() else { return };
+        spawn_local(async move {
+            let store = Store::open().await.inspect_err(|refusal| self.unsaved(refusal)).ok();
+            let lab = BrowserLab::open(self.modules.get_untracked()).await;
+            let mut recorder = Recorder::new(self, store, name, plan.cases.len());
+            let report =
+                run::run(&plan, &lab, cancel, |report, progress| recorder.update(report, progress)).await;
+            drop(lab);
+            recorder.save(&report);
+            recorder.draw(report);
+            self.job.set(None);
+            self.list_runs();
+        });
+    }
+}
+
+struct Recorder {
+    app: App,
+    store: Option<Store>,
+    id: String,
+    name: String,
+    is_shown: bool,
+    drawing: Throttle,
+    saving: Throttle,
+    finished_trials: usize,
+}
+
+impl Recorder {
+    fn new(app: App, store: Option<Store>, name: String, cases: usize) -> Self {
+        let (drawing, saving) = (Throttle::every(cases / CASES_PER_CHANGE), Throttle::every(cases));
+        Self { app, store, id: new_id(), name, is_shown: false, drawing, saving, finished_trials: 0 }
+    }
+
+    fn update(&mut self, report: &Report, progress: &Progress) {
+        let trials = report.stability.iter().filter(|trial| trial.status != Status::Cancelled).count();
+        let has_new_trials = std::mem::replace(&mut self.finished_trials, trials) != trials;
+        let status = match progress.pause {
+            Some(pause) => pause.explanation().into(),
+            None if trials > 0 || report.cases.is_empty() => {
+                format!("{} done", words::counted(trials, "stability run"))
+            }
+            None => {
+                format!("{} of {} done", progress.finished_cases, words::counted(report.cases.len(), "case"))
+            }
+        };
+        self.app.job.set(Some(Job { status, share: progress.share }));
+
+        if self.saving.is_due(progress.changed.len()) || has_new_trials {
+            self.save(report);
+        } else if let Some(store) = &self.store {
+            self.app.watch(store.save_cases(&self.id, report, &progress.changed));
+        }
+        if self.drawing.is_due(progress.changed.len()) {
+            self.draw(report.clone());
+        }
+    }
+
+    fn summary(&self, report: &Report) -> Summary {
+        Summary::of(report, self.id.clone(), self.name.clone())
+    }
+
+    fn save(&self, report: &Report) {
+        if let Some(store) = &self.store {
+            self.app.watch(store.save(&self.summary(report), report));
+        }
+    }
+
+    fn draw(&mut self, latest: Report) {
+        match self.app.shown.get_untracked() {
+            Shown::Run { summary, report } if self.is_shown => {
+                summary.set(self.summary(&latest));
+                report.set(Arc::new(latest));
+            }
+            _ => self.app.show_run(self.summary(&latest), latest),
+        }
+        self.is_shown = true;
+    }
+}

@@ -1,0 +1,89 @@
+//! Calibrating, hunting, and importing a model.
+
+use std::collections::{BTreeMap, HashMap};
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use web_sys::File;
+
+use super::opening::bytes_of;
+use super::{App, Job, Tab};
+use crate::browser::{BrowserLab, Connection};
+use crate::calibrate;
+use crate::hunt::{HuntOptions, HuntReport, hunt};
+use crate::import::{ImportOutcome, ImportRequest, Imported};
+use crate::report::words::counted;
+use crate::run::SET_UP_LIMIT_S;
+use crate::suite::{Format, limits};
+
+/// A model that is waiting for the sizes of its symbolic dimensions.
+#[derive(Clone)]
+pub struct Unsized {
+    pub file: File,
+    pub dims: Vec<String>,
+}
+
+impl App {
+    pub fn calibrate(self) {
+        self.run_suite(&calibrate::suite(), "Calibration".into());
+    }
+
+    pub fn hunt(self, options: HuntOptions) {
+        let Some(cancel) = self.begin_job() else { return };
+        self.hunted.set(None);
+        spawn_local(async move {
+            let lab = BrowserLab::open(HashMap::new()).await;
+            let update = |report: &HuntReport| {
+                let status = format!("Tried {}", counted(report.cases as usize, "case"));
+                self.job.set(Some(Job { status, share: report.elapsed_s / options.seconds }));
+                if self.hunted.read_untracked().as_ref().map_or(0, |it| it.findings.len())
+                    != report.findings.len()
+                {
+                    self.hunted.set(Some(report.clone()));
+                }
+            };
+            let report = hunt(&options, &lab, cancel, update).await;
+            self.hunted.set(Some(report));
+            self.job.set(None);
+        });
+    }
+
+    pub fn import(self, file: File, dims: BTreeMap<String, u64>) {
+        self.inform(&format!("Reading {}…", file.name()));
+        spawn_local(async move {
+            match ask_importer(&file, dims).await.unwrap_or_else(ImportOutcome::Failed) {
+                ImportOutcome::Imported(imported) => {
+                    self.unsized_model.set(None);
+                    let source =
+                        format!("{}, leaving out {}", file.name(), counted(imported.left_out.len(), "node"));
+                    self.open_suite(annotated(&imported), &source);
+                    self.left_out.set(imported.left_out_lines());
+                }
+                ImportOutcome::NeedsDims(dims) => {
+                    self.notice.set(None);
+                    self.unsized_model.set(Some(Unsized { file, dims }));
+                    self.go_to(Tab::Tools);
+                }
+                ImportOutcome::Failed(why) => {
+                    self.fail(format!("{} could not be imported: {why}", file.name()))
+                }
+            }
+        });
+    }
+}
+
+async fn ask_importer(file: &File, dims: BTreeMap<String, u64>) -> Result<ImportOutcome, String> {
+    if file.size() > limits::MODEL_FILE_BYTES as f64 {
+        return Err(format!("it is over the limit of {} MiB", limits::MODEL_FILE_BYTES >> 20));
+    }
+    let name = file.name().rsplit_once('.').map_or_else(|| file.name(), |(stem, _)| stem.into());
+    let request = ImportRequest { name, bytes: bytes_of(file).await?, dims };
+    let importer = Connection::start("importer").await.map_err(|fault| fault.to_string())?;
+    importer.ask(&request, SET_UP_LIMIT_S).await.map_err(|fault| fault.to_string())
+}
+
+/// The suite, with what was left out as comments at its end.
+fn annotated(imported: &Imported) -> String {
+    let comment = |line: &String| format!("\n# Left out: {}", line.replace(char::is_control, " "));
+    imported.suite.to_text(Format::Toml) + &imported.left_out_lines().iter().map(comment).collect::<String>()
+}
