@@ -8,8 +8,8 @@ use leptos::prelude::*;
 use crate::browser::files::download;
 use crate::chart::Chart;
 
-/// From the edges of the screen, in pixels.
-const TOOLTIP_CLEARANCE: f64 = 80.0;
+/// From the edges of the screen, in pixels: more than the height of the bar at the top.
+const TOOLTIP_CLEARANCE: f64 = 120.0;
 
 /// Lays a chart out for a width in pixels. None hides it.
 pub type Draw = Box<dyn Fn(f64) -> Option<Chart> + Send + Sync>;
