@@ -144,7 +144,6 @@ impl Sweep<'_> {
         for change in &changes {
             let x = plot.x.place((change.sizes.0 as f64 * change.sizes.1 as f64).sqrt());
             chart.line(&[(x, top), (x, bottom)], shown.style(change.contenders.1).ink, Stroke::Dashed);
-            chart.marker((x, top), shown.style(change.contenders.1));
         }
         if let Some((value, label)) = ceiling {
             let y = plot.y.place(value);
