@@ -126,14 +126,12 @@ fn winners(report: &Report) -> Option<String> {
     let mut wins = Vec::from_iter(wins);
     wins.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
     let Some(((leader, count), others)) = wins.split_first() else {
-        return Some(format!("There is no single winner in {}", of_cases(open)));
+        return Some("No contender was shown to be fastest".into());
     };
     let mut parts = vec![format!("{leader} is fastest in {}", of_cases(*count))];
     parts.extend(others.iter().map(|(name, count)| format!("{name} in {count}")));
-    parts.extend(
-        (open > 0).then(|| format!("{open} {} no single winner", if open == 1 { "has" } else { "have" })),
-    );
-    Some(list(&parts))
+    let ties = (open > 0).then(|| format!(", with no single winner in {open}"));
+    Some(list(&parts) + &ties.unwrap_or_default())
 }
 
 fn failures(report: &Report) -> Vec<String> {
@@ -210,12 +208,13 @@ pub fn environment(environment: &Environment) -> Vec<(String, String)> {
     let mut facts = vec![
         ("Browser".into(), environment.browser.clone()),
         ("Cores".into(), environment.cores.to_string()),
-        (
-            "Clock tick".into(),
-            format!("{}, {isolation}cross-origin isolated", duration(environment.clock_tick_ns)),
-        ),
         ("tensormark".into(), environment.tensormark.clone()),
     ];
+    // It is measured only when something is timed.
+    if environment.clock_tick_ns > 0.0 {
+        let tick = duration(environment.clock_tick_ns);
+        facts.push(("Clock tick".into(), format!("{tick}, {isolation}cross-origin isolated")));
+    }
     for module in &environment.modules {
         let info = &module.info;
         let simd = info.target_features.iter().any(|feature| feature == "simd128");

@@ -96,7 +96,7 @@ fn beating_a_slow_baseline_does_not_make_a_winner() {
     let report = lab.run(&plan(&contenders(&[("slow", 300.0), ("b", 0.0), ("c", 0.0)]), 1));
     let case = &report.cases[0];
     assert_eq!(case.fastest, ["b", "c"]);
-    assert_eq!(words::answer(&report), "There is no single winner in the one case.");
+    assert_eq!(words::answer(&report), "No contender was shown to be fastest.");
     // The baseline left once it was settled; the two leaders went on.
     assert_eq!(case.results[0].samples_ns.len(), LOOKS[0]);
     assert!(case.results[1].samples_ns.len() > LOOKS[0]);

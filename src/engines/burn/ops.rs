@@ -3,10 +3,10 @@
 use burn_tensor::ops::{
     AttentionModuleOptions, AvgPoolOptions, ConvOptions, ConvTransposeOptions, MaxPoolOptions,
 };
-use burn_tensor::{Bool, DType as BurnDType, Device, Tensor, activation, module};
+use burn_tensor::{Bool, DType as BurnDType, Device, Tensor, TensorData, activation, module};
 
-use super::tensor::{AnyTensor, Ranked, burn_dtype, from_values, with_rank};
-use crate::engines::eager::{EngineTensor, Operation};
+use super::tensor::{AnyTensor, Ranked, from_values, with_rank};
+use crate::engines::eager::{EngineTensor, Operation, Values};
 use crate::engines::quantize;
 use crate::suite::{self, Case, Op};
 use crate::worker::protocol::{Loaded, Task};
@@ -52,7 +52,8 @@ pub(super) fn operation(
         Op::LayerNorm { eps } if case.inputs.len() == 1 => {
             notes.push("burn's layer norm needs a weight, so it is given ones".into());
             let row = case.output_shape[case.output_shape.len() - 1];
-            let ones = Tensor::ones([row], (device, burn_dtype(contender.compute)));
+            let ones = from_values(Values::F32(vec![1.0; row]), &[row], device).cast(contender.compute)?;
+            let ones: Tensor<1> = ones.ranked();
             any_rank!(|x| module::layer_norm(x, ones.clone(), None, eps))
         }
         Op::LayerNorm { eps } => any_rank!(|x, inputs| {
@@ -110,7 +111,8 @@ fn attention(case: &Case, causal: bool, device: &Device, notes: &mut Vec<String>
     let (q, keys) = (case.inputs[0].shape(), case.inputs[1].shape()[2]);
     let mask = (causal && q[2] != keys).then(|| {
         notes.push("burn's `is_causal` aligns the last query with the last key, so a mask is given".into());
-        Tensor::<2, Bool>::tril_mask([q[2], keys], 0, device).expand([q[0], q[1], q[2], keys])
+        let hidden = (0..q[0] * q[1] * q[2] * keys).map(|at| at % keys > at / keys % q[2]).collect();
+        Tensor::<4, Bool>::from_data(TensorData::new(hidden, [q[0], q[1], q[2], keys]), device)
     });
     let options = AttentionModuleOptions { is_causal: causal && mask.is_none(), ..Default::default() };
     Box::new(move |inputs| {

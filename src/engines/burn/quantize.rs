@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
-use burn_tensor::{FloatDType, IntDType, Tensor};
+use burn_tensor::{FloatDType, IntDType, Tensor, TensorData};
 
 use super::tensor::{AnyTensor, Ranked, with_rank};
+use crate::engines::eager::words;
 use crate::engines::quantize::{Operand, Operator, QuantOps};
-use crate::suite::QuantDType;
+use crate::suite::{DType, QuantDType};
+use crate::tensor::HostTensor;
 
 impl QuantOps for AnyTensor {
     const NARROW_TYPES: &[QuantDType] = &[QuantDType::I8, QuantDType::U8, QuantDType::I16];
@@ -42,12 +44,24 @@ impl QuantOps for AnyTensor {
             QuantDType::I16 => IntDType::I16,
             QuantDType::I32 => IntDType::I32,
         };
-        let readable = if dtype == IntDType::I32 { FloatDType::F64 } else { FloatDType::F32 };
         Ok(with_rank!(self, |x| {
             let codes = x.cast(dtype);
-            AnyTensor::Codes(Rc::new(move || codes.clone().cast(readable).erase()))
+            AnyTensor::Codes(Rc::new(move || codes.clone().try_into_data().map_err(words).map(read_codes)))
         }))
     }
+}
+
+/// From the bytes, since burn's casts between all its types would make each module much larger.
+fn read_codes(data: TensorData) -> HostTensor {
+    let (width, is_signed) = (data.dtype().size(), data.dtype().is_int());
+    let code = |bytes: &[u8]| {
+        let is_negative = is_signed && bytes[width - 1] >= 0x80;
+        let mut wide = [if is_negative { 0xff } else { 0 }; 4];
+        wide[..width].copy_from_slice(bytes);
+        f64::from(i32::from_le_bytes(wide))
+    };
+    let exact = if width == 4 { DType::F64 } else { DType::F32 };
+    HostTensor::from_values(data.shape().to_vec(), exact, data.as_bytes().chunks(width).map(code))
 }
 
 fn with_scalar<const D: usize>(x: Tensor<D>, operator: Operator, value: f64) -> Tensor<D> {

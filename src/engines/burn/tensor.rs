@@ -18,8 +18,8 @@ pub enum AnyTensor {
     Rank4(Tensor<4>),
     Rank5(Tensor<5>),
     Rank6(Tensor<6>),
-    /// An integer tensor of any rank, with the way to read it as floats.
-    Codes(Rc<dyn Fn() -> AnyTensor>),
+    /// An integer tensor of any rank, with the way to read it.
+    Codes(Rc<dyn Fn() -> Result<HostTensor, String>>),
 }
 
 /// Evaluates an expression on the `Tensor<D>` inside an [`AnyTensor`].
@@ -85,8 +85,10 @@ impl EngineTensor for AnyTensor {
     }
 
     fn into_host(self) -> Result<HostTensor, String> {
-        let floats = if let Self::Codes(as_floats) = self { as_floats() } else { self };
-        let data = with_rank!(floats, |x| x.try_into_data()).map_err(words)?;
+        if let Self::Codes(read) = self {
+            return read();
+        }
+        let data = with_rank!(self, |x| x.try_into_data()).map_err(words)?;
         let dtype = DType::ALL.iter().find(|&&dtype| burn_dtype(dtype) == data.dtype());
         let dtype = *dtype.ok_or_else(|| format!("the output has dtype {:?}", data.dtype()))?;
         Ok(HostTensor { shape: data.shape().to_vec(), dtype, bytes: data.as_bytes().to_vec() })
