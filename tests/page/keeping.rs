@@ -1,0 +1,49 @@
+use tensormark::history::{Summary, Throttle, restore};
+use tensormark::opened::Opened;
+use tensormark::report::{Report, Status};
+
+const REPORT: &str = include_str!("../fixtures/report-format-1.json");
+
+#[test]
+fn a_format_1_report_opens() {
+    let Ok(Opened::Report(report)) = Opened::read("old.JSON", REPORT.into()) else { panic!("not a report") };
+    assert_eq!(report.contenders(), ["burn-ndarray", "burn-flex", "candle"]);
+    assert_eq!(report.cases[0].results[1].status, Status::Ok);
+    assert_eq!(report.cases[1].results[2].status, Status::Unsupported);
+}
+
+#[test]
+fn files_are_told_apart_by_their_keys() {
+    let comparison = serde_json::to_vec(&Report::parse(REPORT).unwrap().cases[0].results[1].comparison).unwrap();
+    assert!(matches!(Opened::read("a.json", comparison), Ok(Opened::Comparison(_))));
+    assert!(matches!(Opened::read("a.json", r#"{"cases": []}"#.into()), Ok(Opened::Suite(_))));
+    assert!(Opened::read("a.json", REPORT[..500].into()).unwrap_err().position.is_some());
+    assert!(Opened::check("mine.js", 10).is_err());
+    assert!(Opened::check("a.toml", 1 << 30).unwrap_err().contains("16 MiB"));
+}
+
+#[test]
+fn cases_saved_after_the_snapshot_come_back() {
+    let report = Report::parse(REPORT).unwrap();
+    let pending = Report::pending(&report.suite.plan().unwrap(), report.environment.clone(), String::new());
+    let snapshot = serde_json::to_string(&pending).unwrap();
+    let case = serde_json::to_string(&report.cases[0]).unwrap();
+    let restored = restore(&snapshot, &[(0, case.clone())]).unwrap();
+    assert_eq!(restored.cases[0].results[1].samples_ns, report.cases[0].results[1].samples_ns);
+    assert_eq!(restored.cases[1].results[0].status, Status::Cancelled);
+    assert!(restore(&snapshot, &[(9, case)]).is_err());
+}
+
+#[test]
+fn whole_copies_do_not_grow_in_number_with_the_suite() {
+    for cases in [100, 5_000] {
+        let mut throttle = Throttle::every(cases);
+        assert_eq!((0..cases).filter(|_| throttle.is_due(10)).count(), 10);
+    }
+}
+
+#[test]
+fn a_file_name_keeps_only_letters_and_digits() {
+    let report = Report { started_at: "2026-01-02T03:04:05Z".into(), ..Report::parse(REPORT).unwrap() };
+    assert_eq!(Summary::of(&report, "id".into(), "../Größe <1>".into()).file_stem(), "größe-1-2026-01-02-03-04");
+}

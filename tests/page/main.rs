@@ -1,0 +1,7 @@
+//! The page's logic, without a browser.
+#![cfg(not(target_arch = "wasm32"))]
+
+mod editing;
+mod keeping;
+mod links;
+mod schema;
