@@ -32,7 +32,8 @@ pub fn typed(draft: &Draft, path: &str, text: &str) -> Draft {
 
 #[track_caller]
 pub fn pressed(draft: &Draft, path: &str, label: &str) -> Draft {
-    let action = node(draft, path).actions(draft).into_iter().find(|action| action.label == label).expect(label);
+    let action =
+        node(draft, path).actions(draft).into_iter().find(|action| action.label == label).expect(label);
     Draft::new(draft.edited(&action.edit).unwrap())
 }
 

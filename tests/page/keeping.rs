@@ -14,7 +14,8 @@ fn a_format_1_report_opens() {
 
 #[test]
 fn files_are_told_apart_by_their_keys() {
-    let comparison = serde_json::to_vec(&Report::parse(REPORT).unwrap().cases[0].results[1].comparison).unwrap();
+    let comparison =
+        serde_json::to_vec(&Report::parse(REPORT).unwrap().cases[0].results[1].comparison).unwrap();
     assert!(matches!(Opened::read("a.json", comparison), Ok(Opened::Comparison(_))));
     assert!(matches!(Opened::read("a.json", r#"{"cases": []}"#.into()), Ok(Opened::Suite(_))));
     assert!(Opened::read("a.json", REPORT[..500].into()).unwrap_err().position.is_some());
@@ -45,5 +46,8 @@ fn whole_copies_do_not_grow_in_number_with_the_suite() {
 #[test]
 fn a_file_name_keeps_only_letters_and_digits() {
     let report = Report { started_at: "2026-01-02T03:04:05Z".into(), ..Report::parse(REPORT).unwrap() };
-    assert_eq!(Summary::of(&report, "id".into(), "../Größe <1>".into()).file_stem(), "größe-1-2026-01-02-03-04");
+    assert_eq!(
+        Summary::of(&report, "id".into(), "../Größe <1>".into()).file_stem(),
+        "größe-1-2026-01-02-03-04"
+    );
 }

@@ -41,7 +41,7 @@ fn each_default_that_the_form_shows_is_the_real_one() {
         { op = 'softmax', inputs = [[2, 4]] },
         { op = 'layer_norm', inputs = [[2, 4]] },
         { op = 'attention', inputs = [[1, 1, 2, 4], [1, 1, 2, 4], [1, 1, 2, 4]] },
-        { op = 'quantize', inputs = [[2, 4]] },
+        { name = 'codes', op = 'quantize', inputs = [[2, 4]] },
     ]";
     let draft = pressed(&Draft::new(text.into()), "stability", "Add stability tests");
     let meaning = |draft: &Draft| {
