@@ -11,7 +11,7 @@ async function boot() {
   const keepsCopy = "serviceWorker" in navigator && !location.hash.startsWith("#job=");
   /** @type {typeof import("./offline.js") | undefined} */
   const offline = keepsCopy ? await import(urlOf("offline.js")) : undefined;
-  if (await offline?.reloadsForIsolation()) return;
+  await offline?.seekIsolation();
 
   /** @type {{ default: (options: { module_or_path: string }) => Promise<unknown> }} */
   const page = await import(urlOf("page.js"));

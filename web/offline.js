@@ -16,18 +16,19 @@ async function takeControl() {
 }
 
 /** Where the host sends no isolation headers, reloads once under the service worker, which adds them. */
-export async function reloadsForIsolation() {
+export async function seekIsolation() {
   try {
-    const hasTried = sessionStorage.getItem(RELOADED) !== null;
-    sessionStorage.removeItem(RELOADED);
-    if (crossOriginIsolated || hasTried) return false;
-    if (!(await Promise.race([takeControl().then(() => true), sleep(PATIENCE_MS)]))) return false;
-    sessionStorage.setItem(RELOADED, "");
+    // Unlike session storage, the history's state is reliable when isolation moves the page to another process.
+    const hasTried = history.state === RELOADED;
+    history.replaceState(null, "");
+    if (crossOriginIsolated || hasTried) return;
+    if (!(await Promise.race([takeControl().then(() => true), sleep(PATIENCE_MS)]))) return;
+    history.replaceState(RELOADED, "");
     location.reload();
-    return true;
+    // If the browser does not carry the reload out, the page must still start.
+    await sleep(PATIENCE_MS);
   } catch {
     // The page works without isolation, and its reports say so.
-    return false;
   }
 }
 

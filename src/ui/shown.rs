@@ -90,10 +90,10 @@ fn run(app: App, summary: RwSignal<Summary>, report: RwSignal<Arc<Report>>) -> A
         copy_text(&String::from_utf8_lossy(&Export::Markdown.write(&report.read_untracked())));
         app.inform("Copied the report as Markdown, ready for an issue.");
     };
-    let export = |(export, label)| button_unless(is_busy, "", label, move || app.export(export));
+    let export = |(export, label)| button_unless(is_busy, "quiet", label, move || app.export(export));
     let mut exports = vec![span("muted small", "Download")];
     exports.extend(EXPORTS.map(export));
-    exports.push(button_unless(is_busy, "", "Copy as Markdown", copy));
+    exports.push(button_unless(is_busy, "quiet", "Copy as Markdown", copy));
     view! {
         <div class="stack">
             <div class="run-head">
@@ -107,9 +107,9 @@ fn run(app: App, summary: RwSignal<Summary>, report: RwSignal<Arc<Report>>) -> A
                     button_unless(is_busy, "primary", "Run again", move || app.run_suite(&suite(), name.get_untracked())),
                 ])}
             </div>
+            {block("cluster exports", exports)}
             {watching(move || Calibration::if_finished(&report.read()), calibration)}
             {view! { <Results report=Signal::from(report) running=Signal::derive(move || is_busy() && !report.read().complete) /> }.into_any()}
-            {block("card cluster exports", exports)}
         </div>
     }
     .into_any()

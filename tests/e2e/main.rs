@@ -4,6 +4,8 @@
 mod faults;
 mod gate;
 mod guards;
+mod hosting;
 mod onnxruntime;
 mod run;
 mod support;
+mod workbench;

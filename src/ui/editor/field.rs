@@ -68,7 +68,7 @@ pub fn field(node: Node, control: Control) -> AnyView {
             vec![label(), block("with-button", vec![input(binding, control), picker(binding)])],
         ),
         Control::Shape | Control::Sweep => ("field wide", vec![label(), input(binding, control)]),
-        Control::Text if field.key == "description" => ("field wide", vec![label(), input(binding, control)]),
+        Control::Text => ("field double", vec![label(), input(binding, control)]),
         _ => ("field", vec![label(), input(binding, control)]),
     };
     let remark = move || problem.get().unwrap_or_else(|| field.hint.into());

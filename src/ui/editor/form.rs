@@ -135,7 +135,8 @@ fn folded(node: Node, body: Box<dyn Fn() -> AnyView + Send>) -> AnyView {
 
 fn summary(outline: Outline) -> AnyView {
     let mut parts = vec![span("row-title", outline.title), span("row-detail", outline.detail)];
-    parts.push(span("row-facts", outline.facts.join(" · ")));
+    let unbroken: Vec<_> = outline.facts.iter().map(|fact| fact.replace(' ', "\u{a0}")).collect();
+    parts.push(span("row-facts", unbroken.join(" · ")));
     parts.extend(outline.lacks.into_iter().map(|lack| span("row-lack", lack)));
     parts.extend(outline.problem.map(|problem| span("row-problem", problem)));
     parts.into_any()

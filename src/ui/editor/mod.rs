@@ -7,7 +7,7 @@ mod text;
 use leptos::ev;
 use leptos::prelude::*;
 
-use super::state::App;
+use super::state::{App, UNTITLED};
 use super::widgets::{block, button, button_unless, file_button, heading, paragraph, span, watching};
 use crate::browser::files::download;
 use crate::editor::{Draft, Undo};
@@ -66,12 +66,16 @@ pub fn run_button(app: App) -> AnyView {
 
 fn hero(app: App) -> AnyView {
     let draft = app.editing.draft;
-    let about =
-        move || draft.with(|draft| vec![draft.value("name"), draft.value("description"), extent(draft)]);
-    let describe = |about: Vec<String>| {
-        let name = if about[0].is_empty() { "Untitled suite" } else { &about[0] };
-        let (description, extent) = (paragraph("muted lede", &about[1]), paragraph("extent", &about[2]));
-        block("hero-text", vec![paragraph("tagline", TAGLINE), heading(name), description, extent])
+    // Kept while the text is broken, so that the page does not jump under the caret.
+    let titles = Memo::new(move |last: Option<&[String; 2]>| match last {
+        Some(last) if !draft.read().has_form() => last.clone(),
+        _ => ["name", "description"].map(|key| draft.read().value(key)),
+    });
+    let about = move || (titles.get(), extent(&draft.read()));
+    let describe = |([name, description], extent): ([String; 2], String)| {
+        let name = heading(if name.is_empty() { UNTITLED } else { &name });
+        let (description, extent) = (paragraph("muted lede", description), paragraph("extent", extent));
+        block("hero-text", vec![paragraph("tagline", TAGLINE), name, description, extent])
     };
     let missing = move || draft.read().plan().map(|plan| app.missing_modules(plan)).unwrap_or_default();
     let ask = move |name: String| {

@@ -52,11 +52,13 @@ impl Editing {
     /// `source` completes "Opened …".
     pub fn replace(self, text: String, source: &str) {
         self.notice.set(Some(Notice::Replaced(format!("Opened {source}."))));
-        if self.draft.read_untracked().text() != text {
-            Memory::ReplacedDraft.keep(self.draft.read_untracked().text());
+        let before = self.draft.read_untracked().text().to_owned();
+        // Leafing through presets must not push out the user's own text.
+        if before != text && presets::all().iter().all(|preset| preset.text != before) {
+            Memory::ReplacedDraft.keep(&before);
         }
         self.revealed.set(String::new());
-        self.undo.write().record(self.draft.read_untracked().text(), None);
+        self.undo.write().record(&before, None);
         self.set(text);
     }
 

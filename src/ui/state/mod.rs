@@ -21,6 +21,8 @@ use crate::worker::module_file::ModuleFile;
 pub use editing::Editing;
 pub use tools::Unsized;
 
+pub const UNTITLED: &str = "Untitled suite";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tab {
     Suite,

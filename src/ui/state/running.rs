@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::saved::new_id;
-use super::{App, Job, Shown};
+use super::{App, Job, Shown, UNTITLED};
 use crate::browser::BrowserLab;
 use crate::browser::store::Store;
 use crate::history::{Summary, Throttle};
@@ -49,7 +49,7 @@ impl App {
     pub fn run_draft(self) {
         let plan = self.editing.draft.read_untracked().plan().cloned();
         if let Some(plan) = plan {
-            let name = plan.suite.name.clone().unwrap_or_else(|| "Untitled suite".into());
+            let name = plan.suite.name.clone().unwrap_or_else(|| UNTITLED.into());
             self.start(plan, name);
         }
     }
