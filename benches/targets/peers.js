@@ -10,9 +10,10 @@ async function wasmOf(engine) {
 /**
  * @param {number} slot
  * @param {number} calls
+ * @param {number} stack_words
  */
-function batch(slot, calls) {
-  return { Time: { slot, lead_in: 0, calls: Math.ceil(calls), casts_only: false, tick_ns: 0 } };
+function batch(slot, calls, stack_words) {
+  return { Time: { slot, lead_in: 0, calls, casts_only: false, stack_words, tick_ns: 0 } };
 }
 
 /**
@@ -36,7 +37,7 @@ export async function bareLoop(engine, task, roughNs) {
     await ask([`${engine}.js`, wasm]);
     for (let layout = -8; layout < 8; layout++) {
       await ask({ Load: { slot: 0, task } });
-      const ns = await ask(batch(0, calls));
+      const ns = await ask(batch(0, calls, 8 + layout));
       if (layout >= 0) times.push(ns / calls);
     }
     worker.terminate();
@@ -81,7 +82,7 @@ export async function tinybench(engine, task) {
   const [ask, bench] = [await startHere(engine), new Bench()];
   for (const slot of [0, 1]) {
     await ask({ Load: { slot, task } });
-    bench.add(`${slot}`, async () => void (await ask(batch(slot, 1))));
+    bench.add(`${slot}`, async () => void (await ask(batch(slot, 1, 0))));
   }
   const start = performance.now();
   const [a, b] = (await bench.run()).map(({ result }) => {

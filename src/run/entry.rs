@@ -2,7 +2,7 @@
 
 use super::Fault;
 use crate::report::{CaseReport, ContenderResult, Status};
-use crate::stats::{LOOKS, Rule, Verdict};
+use crate::stats::{LOOKS, Rule, Verdict, quantile};
 
 pub(super) struct Entry {
     pub case: usize,
@@ -20,11 +20,24 @@ pub(super) struct Seat {
     /// Counts against `benchmark_timeout_s`.
     pub spent_ns: f64,
     pub timed_calls: u64,
-    pub replicates: usize,
+    pub samples_ns: Vec<f64>,
+    /// The quickest that its inputs have loaded.
+    pub load_s: Option<f64>,
+    /// The depth of its last batch.
+    pub stack_words: u32,
     pub cast_shares: Vec<f64>,
 }
 
 impl Seat {
+    pub fn replicates(&self) -> usize {
+        self.samples_ns.len()
+    }
+
+    /// Its time per call in the better of its replicates so far.
+    pub fn known_ns(&self) -> Option<f64> {
+        (self.replicates() > 0).then(|| quantile(self.samples_ns.iter().copied(), 0.25))
+    }
+
     pub fn has_spent(&self, budget_s: f64) -> bool {
         !self.can_afford(0, budget_s)
     }
@@ -35,15 +48,19 @@ impl Seat {
 }
 
 impl Entry {
+    pub fn replicates(&self) -> usize {
+        self.seats.first().map_or(0, Seat::replicates)
+    }
+
     /// Lets go of the contenders that are settled or out of budget. Returns how many were the latter.
     pub fn release(&mut self, row: &CaseReport, rule: &Rule, budget_s: f64) -> usize {
-        let replicates = self.seats.first().map_or(0, |seat| seat.replicates);
+        let replicates = self.replicates();
         if LOOKS.contains(&replicates) {
             let open =
                 if Some(&replicates) == LOOKS.last() { Vec::new() } else { self.open_pairs(row, rule) };
             self.seats.retain(|seat| open.iter().any(|pair| pair.contains(&seat.contender)));
         }
-        self.seats.extract_if(.., |seat| seat.replicates > 0 && seat.has_spent(budget_s)).count()
+        self.seats.extract_if(.., |seat| seat.replicates() > 0 && seat.has_spent(budget_s)).count()
     }
 
     /// The undecided pairs that matter: each contender against the baseline and against the leader.

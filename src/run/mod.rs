@@ -10,7 +10,9 @@ mod lab;
 mod pace;
 mod replicate;
 mod schedule;
+mod timing;
 mod trials;
+mod warm_up;
 
 use std::pin::pin;
 

@@ -1,6 +1,7 @@
-//! How long to warm up and to time. docs/method.md gives the reasons.
+//! How large windows and batches are. docs/method.md gives the reasons.
 
 use super::Fault;
+use super::entry::Seat;
 use crate::stats::LOOKS;
 use crate::suite::BenchmarkConfig;
 
@@ -13,17 +14,17 @@ pub const WINDOW_BYTES: u64 = 384 << 20;
 /// A replicate admits no more cases after this long, so that first numbers come early.
 pub const ADMISSION_S: f64 = 0.3;
 
-const WARM_UP_NS: f64 = 60.0 * MS;
-const WARM_UP_BATCH_NS: f64 = 5.0 * MS;
-const BATCH_NS: f64 = 1.5 * MS;
-const TICKS_PER_BATCH: f64 = 30.0;
-const BATCHES: u64 = 5;
-/// Slow kernels get fewer batches, as many as fit in this time.
-const TIMING_NS: f64 = 30.0 * MS;
+const BATCH_NS: f64 = 0.6 * MS;
+const TICKS_PER_BATCH: f64 = 20.0;
+const BATCHES: u64 = 8;
+/// Slow kernels get fewer batches: as many as fit in this time, or in this many ticks.
+const TIMING_NS: f64 = 24.0 * MS;
+const TIMING_TICKS: f64 = 80.0;
+const WARM_UP_BATCH_NS: f64 = 1.0 * MS;
 /// Longer work is split, so that budgets and pauses are noticed.
 const LONGEST_BATCH_NS: f64 = 100.0 * MS;
 /// A call longer than this refills the caches in a negligible part of its time.
-const LEAD_IN_BELOW_NS: f64 = 2.0 * MS;
+const LEAD_IN_BELOW_NS: f64 = 1.0 * MS;
 /// For a reply to reach the page.
 const GRACE_S: f64 = 0.25;
 
@@ -57,28 +58,26 @@ impl Pace {
         self.tick_ns * TICKS_PER_BATCH > BATCH_NS
     }
 
-    /// The calls of the next warm-up batch, or none when warm.
-    pub fn warm_up(&self, call_ns: f64, warmed_ns: f64, warmed_calls: u64) -> Option<u32> {
-        // The browser swaps in optimized code between calls, so one call never warms a kernel.
-        let owed = self.least_warm_calls.max(2).saturating_sub(warmed_calls);
-        let calls = calls_in(WARM_UP_BATCH_NS, call_ns).max(owed.min(calls_in(LONGEST_BATCH_NS, call_ns)));
-        (warmed_ns < WARM_UP_NS || owed > 0).then_some(calls as u32)
+    /// Whether `warmup_iterations` asks for more.
+    pub fn owes_warm_up(&self, warmed_calls: u64) -> bool {
+        warmed_calls < self.least_warm_calls
+    }
+
+    pub fn warm_up(&self, call_ns: f64, warmed_calls: u64) -> Timing {
+        let calls = calls_in(WARM_UP_BATCH_NS.max(self.tick_ns * TICKS_PER_BATCH / 2.0), call_ns);
+        Timing::of(1, calls, self.least_warm_calls.saturating_sub(warmed_calls), call_ns)
     }
 
     /// `jitter`, from 0 to 1, varies the batch so that the clock's rounding averages out.
-    pub fn timing(&self, call_ns: f64, timed_calls: u64, replicates: usize, jitter: f64) -> Timing {
-        let batch_ns = BATCH_NS.max(self.tick_ns * TICKS_PER_BATCH) * (1.0 + jitter / 4.0);
-        let calls = calls_in(batch_ns, call_ns);
-        let batches = calls_in(TIMING_NS, calls as f64 * call_ns).min(BATCHES);
+    pub fn timing(&self, seat: &Seat, jitter: f64) -> Timing {
+        let calls =
+            calls_in(BATCH_NS.max(self.tick_ns * TICKS_PER_BATCH) * (1.0 + jitter / 4.0), seat.call_ns);
+        let timing_ns = TIMING_NS.max(self.tick_ns * TIMING_TICKS);
+        let batches = calls_in(timing_ns, calls as f64 * seat.call_ns).min(BATCHES);
         // Every contender runs until the first look, so `iterations` is met by then.
-        let replicates_left = LOOKS[0].saturating_sub(replicates).max(1) as u64;
-        let owed = self.least_timed_calls.saturating_sub(timed_calls).div_ceil(replicates_left);
-        let calls = calls.max(owed.div_ceil(batches).min(calls_in(LONGEST_BATCH_NS, call_ns)));
-        Timing {
-            batches: batches.max(owed.div_ceil(calls)),
-            lead_in: (call_ns < LEAD_IN_BELOW_NS).into(),
-            calls: calls as u32,
-        }
+        let replicates_left = LOOKS[0].saturating_sub(seat.replicates()).max(1) as u64;
+        let owed = self.least_timed_calls.saturating_sub(seat.timed_calls).div_ceil(replicates_left);
+        Timing::of(batches, calls, owed, seat.call_ns)
     }
 
     /// How long to wait for a request whose calls beyond the first should take `more_ns`.
@@ -94,6 +93,15 @@ impl Pace {
             Err(Fault::TimedOut { .. }) => Err(timed_out),
             other => other,
         }
+    }
+}
+
+impl Timing {
+    /// Grows the batches, and then their number, to hold the calls that the suite asks for.
+    fn of(batches: u64, calls: u64, owed_calls: u64, call_ns: f64) -> Self {
+        let calls = calls.max(owed_calls.div_ceil(batches).min(calls_in(LONGEST_BATCH_NS, call_ns)));
+        let batches = batches.max(owed_calls.div_ceil(calls));
+        Self { batches, lead_in: (call_ns < LEAD_IN_BELOW_NS).into(), calls: calls as u32 }
     }
 }
 

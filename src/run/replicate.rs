@@ -8,17 +8,16 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::crew::{Crew, Member};
 use super::entry::{Entry, Seat};
 use super::pace::{Pace, Timing};
+use super::timing::Sample;
+use super::warm_up::Compiler;
 use super::{Fault, Lab, Worker};
-use crate::stats::median;
 use crate::suite::Plan;
 use crate::worker::protocol::Batch;
 
-/// What one seat measured in one replicate.
-pub(super) struct Sample {
-    pub call_ns: f64,
-    pub calls: u64,
-    pub cast_share: Option<f64>,
-}
+/// One page of the machine's stack.
+const STACK_WORDS: u32 = 512;
+/// Odd, so that any eight batches in a row take each place in a cache line once.
+const STACK_STEP: u32 = 197;
 
 /// Why a replicate counts for nothing.
 pub(super) enum Spoiled {
@@ -40,95 +39,44 @@ impl<L: Lab> Replicate<'_, L> {
         &self,
         crew: &mut Crew<'_, L>,
         entries: &mut [Entry],
-    ) -> Result<Vec<Vec<Sample>>, Vec<Spoiled>> {
+    ) -> Result<Vec<Sample>, Vec<Spoiled>> {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(self.lab.entropy());
         let mut seats: Vec<Vec<&mut Seat>> = crew.members.iter().map(|_| Vec::new()).collect();
         for seat in entries.iter_mut().flat_map(|entry| &mut entry.seats) {
+            seat.stack_words = random.random_range(0..STACK_WORDS);
             seats[seat.contender].push(seat);
         }
-        let warm_ups = crew.members.iter_mut().zip(seats).map(|(member, seats)| self.warm_up(member, seats));
+        let compiler = Compiler::watched_from(self.lab.now_s());
+        let members = crew.members.iter_mut().zip(seats);
+        let mut warm_ups: Vec<_> =
+            members.map(|(member, seats)| self.warm_up(member, seats, &compiler)).collect();
+        // The worker that starts first is compiled first.
+        warm_ups.shuffle(&mut random);
         let spoiled: Vec<_> = join_all(warm_ups).await.into_iter().filter_map(Result::err).collect();
         if !spoiled.is_empty() {
             return Err(spoiled);
         }
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(self.lab.entropy());
-        let mut samples = Vec::new();
-        for entry in entries {
-            samples.push(self.time(crew, &mut entry.seats, &mut random).await.map_err(|why| vec![why])?);
-        }
-        Ok(samples)
+        self.time(crew, entries, &mut random).await.map_err(|why| vec![why])
     }
 
-    /// Takes the cases in turn, so that each one's code is compiled while the others run.
-    async fn warm_up(&self, member: &mut Member<'_, L>, seats: Vec<&mut Seat>) -> Result<(), Spoiled> {
-        let mut cold: Vec<_> = seats.into_iter().map(|seat| (seat, 0.0, 0)).collect();
-        while !cold.is_empty() {
-            for (seat, warmed_ns, warmed_calls) in std::mem::take(&mut cold) {
-                if !member.holds(seat.case) {
-                    member.load(seat.case).await.map_err(|fault| failed(seat, fault))?;
-                }
-                let calls = self.pace.warm_up(seat.call_ns, warmed_ns, warmed_calls);
-                if let Some(calls) = calls.filter(|&calls| seat.can_afford(calls + 1, self.pace.budget_s)) {
-                    let call_ns =
-                        self.batch(member, seat, Timing { batches: 1, lead_in: 0, calls }, false).await?;
-                    seat.call_ns = call_ns.max(self.pace.tick_ns / f64::from(calls));
-                    cold.push((
-                        seat,
-                        warmed_ns + call_ns * f64::from(calls),
-                        warmed_calls + u64::from(calls),
-                    ));
-                }
-            }
-        }
+    pub(super) async fn load(&self, member: &mut Member<'_, L>, seat: &mut Seat) -> Result<(), Spoiled> {
+        let began_s = self.lab.now_s();
+        member.load(seat.case).await.map_err(|fault| failed(seat, fault))?;
+        seat.load_s = Some(seat.load_s.unwrap_or(f64::INFINITY).min(self.lab.now_s() - began_s));
         Ok(())
     }
 
-    /// Interleaves one case's contenders, in a new random order each round.
-    async fn time(
-        &self,
-        crew: &mut Crew<'_, L>,
-        seats: &mut [Seat],
-        random: &mut impl Rng,
-    ) -> Result<Vec<Sample>, Spoiled> {
-        let timing =
-            |seat: &Seat| self.pace.timing(seat.call_ns, seat.timed_calls, seat.replicates, random.random());
-        let timings: Vec<Timing> = seats.iter().map(timing).collect();
-        let mut times = vec![Vec::new(); seats.len()];
-        let mut order: Vec<usize> = (0..seats.len()).collect();
-        while !order.is_empty() {
-            order.shuffle(random);
-            for &index in &order {
-                let seat = &mut seats[index];
-                times[index]
-                    .push(self.batch(&mut crew.members[seat.contender], seat, timings[index], false).await?);
-            }
-            order.retain(|&index| {
-                (times[index].len() as u64) < timings[index].batches
-                    && !seats[index].has_spent(self.pace.budget_s)
-            });
-        }
-
-        let mut samples = Vec::new();
-        for ((seat, timing), times) in seats.iter_mut().zip(timings).zip(times) {
-            let (calls, call_ns) = (times.len() as u64 * u64::from(timing.calls), median(times));
-            let mut cast_share = None;
-            if self.plan.contenders[seat.contender].is_bridged() {
-                let casts_ns = self.batch(&mut crew.members[seat.contender], seat, timing, true).await?;
-                cast_share = Some((casts_ns / call_ns).min(1.0));
-            }
-            samples.push(Sample { call_ns, calls, cast_share });
-        }
-        Ok(samples)
-    }
-
     /// The time per call of one batch.
-    async fn batch(
+    pub(super) async fn batch(
         &self,
         member: &mut Member<'_, L>,
         seat: &mut Seat,
         Timing { lead_in, calls, .. }: Timing,
         casts_only: bool,
     ) -> Result<f64, Spoiled> {
-        let batch = Batch { slot: seat.case as u32, lead_in, calls, casts_only, tick_ns: self.pace.tick_ns };
+        seat.stack_words = (seat.stack_words + STACK_STEP) % STACK_WORDS;
+        let (slot, stack_words, tick_ns) = (seat.case as u32, seat.stack_words, self.pace.tick_ns);
+        let batch = Batch { slot, lead_in, calls, casts_only, stack_words, tick_ns };
         let limit_s = self.pace.limit_s(seat.call_ns * f64::from(lead_in + calls - 1));
         let batch_ns = member.ask(async |worker| worker.time_ns(batch, limit_s).await).await;
         if self.lab.interruptions() != self.interruptions {

@@ -5,7 +5,8 @@ use futures_util::future::join_all;
 use super::admission::admit;
 use super::entry::Entry;
 use super::pace::{ADMISSION_S, Pace, WINDOW_BYTES, WINDOW_CASES};
-use super::replicate::{Replicate, Sample, Spoiled};
+use super::replicate::{Replicate, Spoiled};
+use super::timing::Sample;
 use super::{Crew, Fault, Lab, Module, Progress, Worker, trials};
 use crate::engines::support::lack;
 use crate::report::{Report, Status, Trouble};
@@ -196,10 +197,11 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
         }
     }
 
-    fn record(&mut self, samples: Vec<Vec<Sample>>) {
+    fn record(&mut self, samples: Vec<Sample>) {
         let seats = self.window.iter_mut().flat_map(|entry| &mut entry.seats);
-        for (seat, sample) in seats.zip(samples.into_iter().flatten()) {
-            seat.replicates += 1;
+        for (seat, sample) in seats.zip(samples) {
+            seat.samples_ns.push(sample.call_ns);
+            seat.call_ns = seat.known_ns().unwrap_or(sample.call_ns);
             seat.timed_calls += sample.calls;
             seat.cast_shares.extend(sample.cast_share);
             let result = &mut self.report.cases[seat.case].results[seat.contender];
@@ -238,8 +240,7 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
     fn publish(&mut self) {
         let finished = self.next_case - self.window.len();
         // Most cases end within the first few looks, but any may run to the last.
-        let part =
-            |entry: &Entry| 1.0 - 0.88f64.powi(entry.seats.first().map_or(0, |seat| seat.replicates) as i32);
+        let part = |entry: &Entry| 1.0 - 0.88f64.powi(entry.replicates() as i32);
         let done = finished as f64 + self.window.iter().map(part).sum::<f64>();
         // The stability trials together count as one case.
         let trials = &self.report.stability;

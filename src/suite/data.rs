@@ -17,17 +17,24 @@ impl Case {
         let finish = |value: f64| convert(value * scale + offset);
         let mut random = Xoshiro256Plus::seed_from_u64(seed);
         (0..position).for_each(|_| random.jump());
-        let each = 0..input.stored_len();
+        let length = input.stored_len();
         if !input.values.is_empty() {
-            return each.map(|i| finish(input.values[i % input.values.len()].0)).collect();
+            return generate(length, |index| finish(input.values[index % input.values.len()].0));
         }
         match input.fill {
-            Fill::Uniform => each.map(|_| finish(signed_unit(random.next_u64()))).collect(),
-            Fill::Normal => each.map(|_| finish(random.sample(StandardNormal))).collect(),
-            Fill::Ones => each.map(|_| finish(1.0)).collect(),
-            Fill::Zeros => each.map(|_| finish(0.0)).collect(),
+            Fill::Uniform => generate(length, move |_| finish(signed_unit(random.next_u64()))),
+            Fill::Normal => generate(length, move |_| finish(random.sample(StandardNormal))),
+            Fill::Ones => generate(length, |_| finish(1.0)),
+            Fill::Zeros => generate(length, |_| finish(0.0)),
         }
     }
+}
+
+/// Inlined, this hot loop would make the browser optimize its whole huge caller in every replicate,
+/// ahead of the kernels.
+#[inline(never)]
+fn generate<T>(length: usize, value: impl FnMut(usize) -> T) -> Vec<T> {
+    (0..length).map(value).collect()
 }
 
 /// Maps the top 53 bits onto [-1, 1).

@@ -10,6 +10,7 @@ use wasm_bindgen::JsValue;
 
 use super::allocator::ShufflingAllocator;
 use super::clock::{now_ns, tick_ns};
+use super::layout::{heap_clutter, lower_on_stack};
 use super::port::{self, reply};
 use super::protocol::{Batch, FirstCall, Loaded, ModuleInfo, Request, Task};
 use crate::engines::{Adapter, Kernel};
@@ -30,6 +31,7 @@ struct Bench<A: Adapter> {
 struct Slot<K> {
     kernel: K,
     handicap: f64,
+    _clutter: Vec<Vec<u8>>,
 }
 
 impl<A: Adapter> Bench<A> {
@@ -42,15 +44,18 @@ impl<A: Adapter> Bench<A> {
                 let (output, peak) = self.allocator.peak_of(self.slot(slot).kernel.call()).await;
                 reply(output.map(|_| peak))
             }
-            Request::Time(batch) => reply(self.slot(batch.slot).time(batch).await),
+            Request::Time(batch) => {
+                reply(lower_on_stack(batch.stack_words, self.slot(batch.slot).time(batch)).await)
+            }
         }
     }
 
     async fn load(&self, slot: u32, task: &Task) -> Result<Loaded, String> {
         self.slots.borrow_mut().remove(&slot);
+        let _clutter = heap_clutter();
         let (kernel, loaded) = A::load(task).await?;
         let handicap = task.contender.handicap_percent / 100.0;
-        self.slots.borrow_mut().insert(slot, Rc::new(Slot { kernel, handicap }));
+        self.slots.borrow_mut().insert(slot, Rc::new(Slot { kernel, handicap, _clutter }));
         Ok(loaded)
     }
 

@@ -7,6 +7,8 @@ pub mod ceilings;
 pub mod clock;
 #[cfg(all(feature = "web", target_arch = "wasm32"))]
 pub mod engine;
+#[cfg(all(feature = "web", target_arch = "wasm32"))]
+mod layout;
 #[cfg(feature = "host")]
 pub mod module_file;
 #[cfg(all(feature = "web", target_arch = "wasm32"))]

@@ -104,6 +104,8 @@ pub struct Batch {
     pub calls: u32,
     /// Time only a bridged contender's casts.
     pub casts_only: bool,
+    /// How far down the machine's stack to make the calls.
+    pub stack_words: u32,
     /// As measured, for spending a handicap without bias.
     pub tick_ns: f64,
 }

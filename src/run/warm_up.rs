@@ -1,0 +1,112 @@
+//! Running a fresh worker's kernels until they have reached their optimized code.
+//!
+//! The slow first tier looks steady too, so steadiness proves nothing. A kernel is warm once it is
+//! seen near the speed that earlier replicates found, or once nothing has sped up for a long time.
+
+use std::cell::Cell;
+
+use super::Lab;
+use super::crew::Member;
+use super::entry::Seat;
+use super::replicate::{Replicate, Spoiled};
+
+/// A batch this much faster than all before it shows that new code has arrived.
+const SPEED_UP: f64 = 1.1;
+/// Of its known time, for a kernel to be warm at once.
+const NEAR: f64 = 1.12;
+/// The first tier is at least this much slower on a kernel's main loop.
+const FAR: f64 = 1.5;
+/// Longer than the optimizing compiler takes over the largest function of an engine.
+const PATIENCE_S: f64 = 0.7;
+/// Enough for a kernel's lesser functions to count as hot.
+const LEAST_RUN_NS: f64 = 3e6;
+/// Between rounds, so that the compiler has the cores.
+const REST_S: f64 = 0.015;
+
+/// When a kernel last sped up, on any worker: they all share the browser's compiler threads.
+pub(super) struct Compiler {
+    began_s: f64,
+    delivered_s: Cell<f64>,
+}
+
+impl Compiler {
+    pub fn watched_from(now_s: f64) -> Self {
+        Self { began_s: now_s, delivered_s: now_s.into() }
+    }
+
+    /// Its silence, in units of patience. A machine that has been slow so far gets more.
+    fn silence(&self, now_s: f64) -> f64 {
+        let delivered_s = self.delivered_s.get();
+        (now_s - delivered_s) / PATIENCE_S.max((delivered_s - self.began_s) / 2.0)
+    }
+}
+
+/// One kernel's warm-up in one replicate.
+struct Warming<'a> {
+    seat: &'a mut Seat,
+    best_ns: f64,
+    run_ns: f64,
+    calls: u64,
+}
+
+impl Warming<'_> {
+    /// Returns whether the batch was a speed-up.
+    fn observe(&mut self, call_ns: f64, calls: u32) -> bool {
+        let sped_up = call_ns * SPEED_UP < self.best_ns;
+        self.best_ns = self.best_ns.min(call_ns);
+        self.seat.call_ns = self.seat.call_ns.min(call_ns);
+        self.run_ns += call_ns * f64::from(calls);
+        self.calls += u64::from(calls);
+        sped_up
+    }
+
+    fn is_warm(&self, silence: f64) -> bool {
+        let needed_silence = match self.seat.known_ns().map(|known_ns| self.best_ns / known_ns) {
+            Some(..=NEAR) => return self.run_ns >= LEAST_RUN_NS,
+            // More likely an unlucky layout or a busy machine than the first tier.
+            Some(..=FAR) => 0.15,
+            Some(_) => 2.0,
+            None => 1.0,
+        };
+        // New code takes over between calls, so one slow call says nothing about the next.
+        self.calls > 1 && silence >= needed_silence
+    }
+}
+
+impl<L: Lab> Replicate<'_, L> {
+    /// Takes one worker's cases in turn, so that each one's code is compiled while the others run.
+    pub(super) async fn warm_up(
+        &self,
+        member: &mut Member<'_, L>,
+        seats: Vec<&mut Seat>,
+        compiler: &Compiler,
+    ) -> Result<(), Spoiled> {
+        let mut cold = Vec::new();
+        for seat in seats {
+            if !member.holds(seat.case) {
+                self.load(member, seat).await?;
+            }
+            cold.push(Warming { seat, best_ns: f64::INFINITY, run_ns: 0.0, calls: 0 });
+        }
+        loop {
+            let silence = compiler.silence(self.lab.now_s());
+            cold.retain(|warming| {
+                let is_wanted = self.pace.owes_warm_up(warming.calls) || !warming.is_warm(silence);
+                is_wanted && warming.seat.can_afford(2, self.pace.budget_s)
+            });
+            if cold.is_empty() {
+                return Ok(());
+            }
+            if cold.iter().any(|warming| warming.calls > 0) {
+                self.lab.sleep(REST_S).await;
+            }
+            for warming in &mut cold {
+                let timing = self.pace.warm_up(warming.seat.call_ns, warming.calls);
+                let call_ns = self.batch(member, warming.seat, timing, false).await?;
+                if warming.observe(call_ns.max(self.pace.tick_ns / f64::from(timing.calls)), timing.calls) {
+                    compiler.delivered_s.set(self.lab.now_s());
+                }
+            }
+        }
+    }
+}
