@@ -83,6 +83,7 @@ impl Lab for BrowserLab {
 
     async fn start(&self, module: &Module) -> Result<EngineWorker, Fault> {
         let code = self.code(module).await.map_err(Fault::Crashed)?;
+        let began_s = self.now_s();
         let connection = Connection::of_code(&code).await?;
         let (engine, info) = (module.name, connection.info.clone());
         let name = module.file.clone().unwrap_or_else(|| engine.into());
@@ -91,6 +92,7 @@ impl Lab for BrowserLab {
         }
         Ok(EngineWorker {
             connection,
+            start_s: self.now_s() - began_s,
             module: ModuleReport { name, size_bytes: code.wasm.length().into(), info },
         })
     }
@@ -143,12 +145,17 @@ impl Lab for BrowserLab {
 
 pub struct EngineWorker {
     connection: Connection,
+    start_s: f64,
     module: ModuleReport,
 }
 
 impl Worker for EngineWorker {
     fn module(&self) -> &ModuleReport {
         &self.module
+    }
+
+    fn start_s(&self) -> f64 {
+        self.start_s
     }
 
     async fn tick_ns(&self) -> Result<f64, Fault> {

@@ -70,6 +70,10 @@ impl<L: Lab> Member<'_, L> {
         reply
     }
 
+    pub fn start_s(&self) -> f64 {
+        self.worker.as_ref().map_or(0.0, Worker::start_s)
+    }
+
     pub fn holds(&self, case: usize) -> bool {
         self.loaded.contains(&case)
     }

@@ -6,7 +6,7 @@ use crate::stats::{LOOKS, Rule, Verdict, quantile};
 
 pub(super) struct Entry {
     pub case: usize,
-    /// The contenders that are still being timed. All have the same number of samples.
+    /// The contenders that are still being timed.
     pub seats: Vec<Seat>,
 }
 
@@ -39,17 +39,21 @@ impl Seat {
     }
 
     pub fn has_spent(&self, budget_s: f64) -> bool {
-        !self.can_afford(0, budget_s)
+        self.spent_ns >= budget_s * 1e9
     }
 
-    pub fn can_afford(&self, calls: u32, budget_s: f64) -> bool {
-        self.spent_ns + self.call_ns * f64::from(calls) <= budget_s * 1e9
+    /// Whether the budget holds this many more calls. If not, it counts as spent.
+    pub fn reserve(&mut self, calls: u32, budget_s: f64) -> bool {
+        if self.spent_ns + self.call_ns * f64::from(calls) > budget_s * 1e9 {
+            self.spent_ns = f64::INFINITY;
+        }
+        !self.has_spent(budget_s)
     }
 }
 
 impl Entry {
     pub fn replicates(&self) -> usize {
-        self.seats.first().map_or(0, Seat::replicates)
+        self.seats.iter().map(Seat::replicates).max().unwrap_or(0)
     }
 
     /// Lets go of the contenders that are settled or out of budget. Returns how many were the latter.

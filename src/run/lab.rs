@@ -45,6 +45,8 @@ pub trait Lab {
 /// One engine's worker. Ask it one thing at a time. See [`crate::worker::protocol::Request`].
 pub trait Worker {
     fn module(&self) -> &ModuleReport;
+    /// How long it took to start once its code was at hand, which tells how fast the machine is.
+    fn start_s(&self) -> f64;
     async fn tick_ns(&self) -> Result<f64, Fault>;
     async fn load(&self, slot: u32, task: Task) -> Result<Loaded, Fault>;
     /// The nanoseconds of one call, and its output.

@@ -34,12 +34,12 @@ pub(super) struct Replicate<'a, L> {
 }
 
 impl<L: Lab> Replicate<'_, L> {
-    /// One sample per seat of each entry, in their order.
+    /// One sample per seat of each entry, in their order; none for a seat that is out of budget.
     pub async fn run(
         &self,
         crew: &mut Crew<'_, L>,
         entries: &mut [Entry],
-    ) -> Result<Vec<Sample>, Vec<Spoiled>> {
+    ) -> Result<Vec<Option<Sample>>, Vec<Spoiled>> {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(self.lab.entropy());
         let mut seats: Vec<Vec<&mut Seat>> = crew.members.iter().map(|_| Vec::new()).collect();
         for seat in entries.iter_mut().flat_map(|entry| &mut entry.seats) {

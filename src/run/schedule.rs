@@ -197,9 +197,10 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
         }
     }
 
-    fn record(&mut self, samples: Vec<Sample>) {
+    fn record(&mut self, samples: Vec<Option<Sample>>) {
         let seats = self.window.iter_mut().flat_map(|entry| &mut entry.seats);
         for (seat, sample) in seats.zip(samples) {
+            let Some(sample) = sample else { continue };
             seat.samples_ns.push(sample.call_ns);
             seat.call_ns = seat.known_ns().unwrap_or(sample.call_ns);
             seat.timed_calls += sample.calls;

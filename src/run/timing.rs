@@ -27,10 +27,11 @@ struct Turn<'a> {
 }
 
 impl Turn<'_> {
-    /// Every seat gets one batch, whatever its budget.
+    /// A seat whose budget ran out may not be warm, so it is timed only if it has no sample at all.
     fn is_due(&self, budget_s: f64) -> bool {
         let done = self.times_ns.len() as u64;
-        done == 0 || (done < self.timing.batches && !self.seat.has_spent(budget_s))
+        (done == 0 && self.seat.replicates() == 0)
+            || (done < self.timing.batches && !self.seat.has_spent(budget_s))
     }
 
     /// A mean, to average over layouts; without the slowest quarter, since disturbances only add time.
@@ -49,7 +50,7 @@ impl<L: Lab> Replicate<'_, L> {
         crew: &mut Crew<'_, L>,
         entries: &mut [Entry],
         random: &mut impl Rng,
-    ) -> Result<Vec<Sample>, Spoiled> {
+    ) -> Result<Vec<Option<Sample>>, Spoiled> {
         let mut turns: Vec<Turn> = (entries.iter_mut().flat_map(|entry| &mut entry.seats))
             .map(|seat| Turn { timing: self.pace.timing(seat, random.random()), seat, times_ns: Vec::new() })
             .collect();
@@ -70,6 +71,10 @@ impl<L: Lab> Replicate<'_, L> {
 
         let mut samples = Vec::new();
         for mut turn in turns {
+            if turn.times_ns.is_empty() {
+                samples.push(None);
+                continue;
+            }
             let (call_ns, contender) = (turn.call_ns(), turn.seat.contender);
             let mut cast_share = None;
             if self.plan.contenders[contender].is_bridged() {
@@ -77,7 +82,7 @@ impl<L: Lab> Replicate<'_, L> {
                 cast_share = Some((casts_ns / call_ns).min(1.0));
             }
             let calls = turn.times_ns.len() as u64 * u64::from(turn.timing.calls);
-            samples.push(Sample { call_ns, calls, cast_share });
+            samples.push(Some(Sample { call_ns, calls, cast_share }));
         }
         Ok(samples)
     }

@@ -18,6 +18,9 @@ const NEAR: f64 = 1.12;
 const FAR: f64 = 1.5;
 /// Longer than the optimizing compiler takes over the largest function of an engine.
 const PATIENCE_S: f64 = 0.7;
+/// A machine that is slow to start a worker is as slow to compile.
+const PATIENCE_IN_STARTS: f64 = 8.0;
+const MOST_PATIENCE_S: f64 = 5.0;
 /// Enough for a kernel's lesser functions to count as hot.
 const LEAST_RUN_NS: f64 = 3e6;
 /// Between rounds, so that the compiler has the cores.
@@ -35,9 +38,10 @@ impl Compiler {
     }
 
     /// Its silence, in units of patience. A machine that has been slow so far gets more.
-    fn silence(&self, now_s: f64) -> f64 {
+    fn silence(&self, now_s: f64, start_s: f64) -> f64 {
         let delivered_s = self.delivered_s.get();
-        (now_s - delivered_s) / PATIENCE_S.max((delivered_s - self.began_s) / 2.0)
+        let patience_s = (PATIENCE_IN_STARTS * start_s).max((delivered_s - self.began_s) / 2.0);
+        (now_s - delivered_s) / patience_s.clamp(PATIENCE_S, MOST_PATIENCE_S)
     }
 }
 
@@ -89,10 +93,10 @@ impl<L: Lab> Replicate<'_, L> {
             cold.push(Warming { seat, best_ns: f64::INFINITY, run_ns: 0.0, calls: 0 });
         }
         loop {
-            let silence = compiler.silence(self.lab.now_s());
-            cold.retain(|warming| {
+            let silence = compiler.silence(self.lab.now_s(), member.start_s());
+            cold.retain_mut(|warming| {
                 let is_wanted = self.pace.owes_warm_up(warming.calls) || !warming.is_warm(silence);
-                is_wanted && warming.seat.can_afford(2, self.pace.budget_s)
+                is_wanted && warming.seat.reserve(2, self.pace.budget_s)
             });
             if cold.is_empty() {
                 return Ok(());

@@ -103,6 +103,10 @@ impl Worker for FlawedWorker {
         &self.module
     }
 
+    fn start_s(&self) -> f64 {
+        0.0
+    }
+
     async fn tick_ns(&self) -> Result<f64, Fault> {
         Ok(5e3)
     }

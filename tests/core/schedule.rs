@@ -116,10 +116,18 @@ fn each_replicate_has_fresh_workers_and_a_new_order() {
 
 #[test]
 fn the_slow_tier_is_not_timed() {
-    let lab = ScriptedLab::new(1, Noise { slow_tier_ns: 30e6, ..Noise::QUIET }, mixed_ns);
-    for row in lab.run(&plan(&contenders(&[("a", 0.0)]), 10)).rows() {
-        let error = row.result().median_ns.unwrap() / mixed_ns(&row.case.name, "") - 1.0;
-        assert!(error.abs() < 0.01, "{}: {error}", row.case.name);
+    // The second machine is six times slower, at starting a worker as at compiling.
+    for (start_s, slow_tier_ns) in [(0.05, 0.35e9), (0.3, 2.1e9)] {
+        let mut lab = ScriptedLab::new(1, Noise { slow_tier_ns, ..Noise::QUIET }, mixed_ns);
+        lab.start_s = start_s;
+        for row in lab.run(&plan(&contenders(&[("a", 0.0)]), 10)).rows() {
+            let error = |&ns: &u64| (ns as f64 / mixed_ns(&row.case.name, "") - 1.0).abs();
+            assert!(
+                row.result().samples_ns.iter().all(|ns| error(ns) < 0.02),
+                "{:?}",
+                row.result().samples_ns
+            );
+        }
     }
 }
 

@@ -29,7 +29,8 @@ pub struct Noise {
     pub drift: f64,
     /// The share of time that falls in 20 ms bursts at half speed.
     pub bursts: f64,
-    /// A fresh copy runs three times slower for this long on each case.
+    /// A fresh copy runs a case three times slower until it is compiled, which takes this long.
+    /// Cases are compiled one after another.
     pub slow_tier_ns: f64,
 }
 
@@ -64,6 +65,8 @@ pub struct ScriptedLab {
     pub acts: Vec<(&'static str, &'static str, Act)>,
     /// The tab is hidden from the first time to the second, and everything is ten times slower.
     pub hidden_s: (f64, f64),
+    /// What each worker says its start took.
+    pub start_s: f64,
     pub checker_fault: Option<Fault>,
     /// Every batch, as its worker's number, its case and contender, and its calls.
     pub batches: RefCell<Vec<(u32, String, String, u32)>>,
@@ -80,6 +83,7 @@ impl ScriptedLab {
             call_ns,
             acts: Vec::new(),
             hidden_s: (f64::INFINITY, f64::INFINITY),
+            start_s: 0.05,
             checker_fault: None,
             batches: RefCell::default(),
             workers_started: Cell::new(0),
@@ -209,13 +213,13 @@ struct Slot {
     case: String,
     contender: String,
     call_ns: f64,
-    run_ns: f64,
+    compiled_at_ns: f64,
 }
 
 impl ScriptedWorker<'_> {
-    fn call(&self, slot: u32, lead_in: u32, calls: u32, limit_s: f64) -> Result<f64, Fault> {
-        let (lab, mut slots) = (self.lab, self.slots.borrow_mut());
-        let slot = slots.get_mut(&slot).expect("the schedule loads a slot before using it");
+    fn call(&self, slot: u32, calls: u32, limit_s: f64) -> Result<f64, Fault> {
+        let (lab, slots) = (self.lab, self.slots.borrow());
+        let slot = slots.get(&slot).expect("the schedule loads a slot before using it");
         let earlier = || {
             lab.batches.borrow().iter().filter(|it| (&it.1, &it.2) == (&slot.case, &slot.contender)).count()
         };
@@ -230,8 +234,7 @@ impl ScriptedWorker<'_> {
             }
             _ => {}
         }
-        let call_ns = slot.call_ns * if slot.run_ns < lab.noise.slow_tier_ns { 3.0 } else { 1.0 };
-        slot.run_ns += call_ns * f64::from(lead_in + calls);
+        let call_ns = slot.call_ns * if lab.now_ns.get() < slot.compiled_at_ns { 3.0 } else { 1.0 };
         lab.batches.borrow_mut().push((self.number, slot.case.clone(), slot.contender.clone(), calls));
         let seen_ns = lab.spend(call_ns * f64::from(calls));
         if seen_ns > limit_s * 1e9 { Err(Fault::TimedOut { limit_s }) } else { Ok(seen_ns) }
@@ -243,6 +246,10 @@ impl Worker for ScriptedWorker<'_> {
         &self.module
     }
 
+    fn start_s(&self) -> f64 {
+        self.lab.start_s
+    }
+
     async fn tick_ns(&self) -> Result<f64, Fault> {
         Ok(self.lab.noise.tick_ns)
     }
@@ -252,21 +259,30 @@ impl Worker for ScriptedWorker<'_> {
         let call_ns = (self.lab.call_ns)(&case.name, &contender.name) * handicap * self.lab.copy_bias();
         let stored_bytes = case.bytes(contender.dtype);
         let mut slots = self.slots.borrow_mut();
-        slots.insert(slot, Slot { case: case.name, contender: contender.name, call_ns, run_ns: 0.0 });
+        let queue_ends_ns =
+            slots.values().map(|slot| slot.compiled_at_ns).fold(self.lab.now_ns.get(), f64::max);
+        let compiled_at_ns = queue_ends_ns + self.lab.noise.slow_tier_ns;
+        // Loading a case again changes neither its code nor that code's bias.
+        slots.entry(slot).or_insert(Slot {
+            case: case.name,
+            contender: contender.name,
+            call_ns,
+            compiled_at_ns,
+        });
         self.lab.most_slots.set(self.lab.most_slots.get().max(slots.len()));
         Ok(Loaded { stored_bytes, notes: Vec::new() })
     }
 
     async fn answer(&self, slot: u32, limit_s: f64) -> Result<(f64, HostTensor), Fault> {
-        Ok((self.call(slot, 0, 1, limit_s)?, HostTensor::from_values(vec![1], DType::F32, [0.0])))
+        Ok((self.call(slot, 1, limit_s)?, HostTensor::from_values(vec![1], DType::F32, [0.0])))
     }
 
     async fn peak_bytes(&self, slot: u32, limit_s: f64) -> Result<u64, Fault> {
-        self.call(slot, 0, 1, limit_s).map(|_| 1024)
+        self.call(slot, 1, limit_s).map(|_| 1024)
     }
 
     async fn time_ns(&self, batch: Batch, limit_s: f64) -> Result<f64, Fault> {
-        let ns = self.call(batch.slot, batch.lead_in, batch.calls, limit_s)?;
+        let ns = self.call(batch.slot, batch.calls, limit_s)?;
         Ok(if batch.casts_only { ns / 4.0 } else { ns })
     }
 
