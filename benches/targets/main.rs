@@ -3,12 +3,14 @@
 //! Run `scripts/build` first, and let nothing else use the machine.
 
 mod kernels;
+mod page;
 mod peers;
 mod runs;
 #[path = "../../tests/e2e/support/mod.rs"]
 mod support;
 mod verdicts;
 
+use std::fs;
 use std::time::Instant;
 
 use clap::{Parser, Subcommand};
@@ -37,6 +39,8 @@ enum Measure {
     Presets { names: Vec<String> },
     /// Time and memory at 30 cases and at 300.
     Scale,
+    /// The page's size, and how soon it loads, answers, responds and cancels.
+    Page,
 }
 
 fn main() {
@@ -46,8 +50,20 @@ fn main() {
         Some(Measure::Rates) => runs::rates(),
         Some(Measure::Presets { names }) => runs::presets(&names),
         Some(Measure::Scale) => runs::scale(),
+        Some(Measure::Page) => page::measure(),
         None => println!("Name what to measure; `--help` lists the choices."),
     }
+}
+
+/// A copy of the site's files, to add to or take from.
+fn copy_of_site() -> Sandbox {
+    let site = Sandbox::new();
+    for file in
+        fs::read_dir(support::dist()).unwrap().map(Result::unwrap).filter(|file| file.path().is_file())
+    {
+        fs::copy(file.path(), site.path(file.file_name().to_str().unwrap())).unwrap();
+    }
+    site
 }
 
 /// The report, and the seconds that the whole command took.

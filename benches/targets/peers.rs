@@ -6,7 +6,7 @@ use serde_json::{Value, from_value, json};
 use tensormark::stats::{Verdict, quantile};
 use tensormark::worker::protocol::Task;
 
-use crate::support::{Family, Page, Sandbox, Server, dist, repository};
+use crate::support::{Family, Page, Server, repository};
 use crate::verdicts;
 
 #[derive(clap::Args)]
@@ -26,15 +26,10 @@ struct Tinybench {
 
 /// Needs `npm ci`, for tinybench.
 pub fn measure(options: &Options) {
-    let site = Sandbox::new();
+    let site = crate::copy_of_site();
     site.write("index.html", "<!doctype html><title>peers</title>");
     site.write("peers.js", include_str!("peers.js"));
     site.write("tinybench.js", fs::read(repository().join("node_modules/tinybench/dist/index.js")).unwrap());
-    for file in fs::read_dir(dist()).unwrap().map(Result::unwrap).filter(|file| file.path().is_file()) {
-        if file.file_name() != "index.html" {
-            fs::copy(file.path(), site.path(file.file_name().to_str().unwrap())).unwrap();
-        }
-    }
     let server = Server::isolated(site.path(""));
 
     let (mut errors, mut theirs, mut ours) = (Vec::new(), Vec::<Tinybench>::new(), Vec::new());

@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Instant;
 
 use tensormark::report::export::Export;
 use tensormark::report::{ContenderResult, Report, words};
 use tensormark::stats::{Verdict, quantile};
-use tensormark::suite::{ContenderSpec, Engine, Suite};
+use tensormark::suite::{ContenderSpec, Engine, Format, Suite};
 
 use crate::kernels;
+use crate::support::{Family, Page, Server};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -27,6 +29,9 @@ pub struct Options {
     /// Keep one core busy meanwhile.
     #[arg(long)]
     busy: bool,
+    /// Run on the page, from a host that gives no isolation and no service worker.
+    #[arg(long)]
+    unisolated: bool,
     /// A folder for the reports.
     #[arg(long)]
     keep: Option<PathBuf>,
@@ -72,9 +77,22 @@ fn results(reports: &[Report], contender: usize) -> impl Iterator<Item = &Conten
     reports.iter().flat_map(|report| &report.cases).map(move |case| &case.results[contender])
 }
 
+fn run_unisolated(suite: &Suite, browser: &str) -> (Report, f64) {
+    let (site, start) = (crate::copy_of_site(), Instant::now());
+    std::fs::remove_file(site.path("service-worker.js")).unwrap();
+    let server = Server::plain(site.path(""));
+    let page = Page::open(Family::named(browser.as_ref()).expect("chromium or firefox"), &server.url);
+    page.write_suite(&suite.to_text(Format::Toml));
+    crate::page::run(&page);
+    (page.exported(), start.elapsed().as_secs_f64())
+}
+
 fn launch(options: &Options, handicap: f64) -> Vec<Report> {
     let run = |seed| {
-        let (report, seconds) = crate::run(&suite(seed, handicap), &["--browser", &options.browser]);
+        let (report, seconds) = match options.unisolated {
+            true => run_unisolated(&suite(seed, handicap), &options.browser),
+            false => crate::run(&suite(seed, handicap), &["--browser", &options.browser]),
+        };
         if let Some(folder) = &options.keep {
             std::fs::write(folder.join(format!("{handicap}-{seed}.json")), Export::Json.write(&report))
                 .unwrap();
@@ -87,7 +105,7 @@ fn launch(options: &Options, handicap: f64) -> Vec<Report> {
     let truth = 1.0 + handicap / 100.0;
     println!(
         "handicap {handicap}%, {rows} rows, tick {}: {} slower, {} faster, {} equivalent, {} undecided; \
-         {} intervals hold the truth; {:.2} s per row ({:.2} with the CLI's start)",
+         {} intervals hold the truth; {:.2} s per row ({:.2} with the browser's start)",
         words::duration(reports[0].environment.clock_tick_ns),
         called(Verdict::Slower),
         called(Verdict::Faster),

@@ -1,10 +1,12 @@
 //! The built product in real browsers. Needs `dist/`, so plain `cargo test` skips it:
 //! `trunk build && cargo test --test e2e -- --test-threads 1`.
 
+mod conditions;
 mod faults;
 mod gate;
 mod guards;
 mod hosting;
+mod kernels;
 mod onnxruntime;
 mod run;
 mod support;

@@ -22,14 +22,6 @@ fn open(family: Family) -> (Page, Server) {
     (Page::open(family, &server.url), server)
 }
 
-/// Waits for an enabled button with this label.
-#[track_caller]
-pub fn press(page: &Page, label: &str) {
-    let matches = format!("(it) => it.textContent === {} && !it.disabled", json!(label));
-    page.wait_until(&format!("[...document.querySelectorAll('button')].find({matches})?.tagName"));
-    page.script(&format!("[...document.querySelectorAll('button')].find({matches}).click()"), &[]);
-}
-
 fn field(path: &str) -> String {
     format!("[id='{path}']")
 }
@@ -39,25 +31,11 @@ fn wait_for_value(page: &Page, css: &str, part: &str) {
     page.wait_until(&format!("document.querySelector({})?.value.includes({})", json!(css), json!(part)));
 }
 
-fn write_suite(page: &Page, text: &str) {
-    press(page, "Text");
-    page.fill("#text", text);
-}
-
 pub fn run_tiny(page: &Page) -> Report {
-    write_suite(page, TINY);
-    press(page, "Run");
-    let report = exported(page);
+    page.write_suite(TINY);
+    page.press("Run");
+    let report = page.exported();
     assert!(report.complete && report.cases[0].results.iter().all(|result| result.status == Status::Ok));
-    report
-}
-
-/// Waits for the run to end.
-fn exported(page: &Page) -> Report {
-    press(page, "JSON");
-    let file = page.download(".json");
-    let report = Report::parse(&fs::read_to_string(&file).unwrap()).unwrap();
-    fs::remove_file(file).unwrap();
     report
 }
 
@@ -65,8 +43,8 @@ fn exported(page: &Page) -> Report {
 fn start_long_run(page: &Page) {
     let first = "conv3d'\ninputs = [[1, 1, 4, 4, 4], [1, 1, 2, 2, 2]]";
     let rest = "[[cases]]\nop = 'relu'\ninputs = [[64]]\n".repeat(300);
-    write_suite(page, &(TINY.replace("matmul'\ninputs = [[16, 16], [16, 16]]", first) + &rest));
-    press(page, "Run");
+    page.write_suite(&(TINY.replace("matmul'\ninputs = [[16, 16], [16, 16]]", first) + &rest));
+    page.press("Run");
     page.wait_for_text(".results", "unsupported");
 }
 
@@ -98,12 +76,12 @@ fn form_and_text_stay_in_step_through_errors_undo_and_a_reload() {
     page.reload();
     page.click(&case);
     wait_for_value(&page, &shape, "7x384x?");
-    press(&page, "Text");
+    page.press("Text");
     page.wait_for_text("#text-problems", "line 16, column 11");
     assert_accessible(&page);
     page.click(".preset option[value='resnet18']");
     wait_for_value(&page, "#text", "ResNet-18");
-    press(&page, "Undo");
+    page.press("Undo");
     wait_for_value(&page, "#text", "7x384x?");
     assert_eq!(page.console_errors(), [""; 0]);
 }
@@ -112,9 +90,9 @@ fn form_and_text_stay_in_step_through_errors_undo_and_a_reload() {
 fn a_run_is_exported_named_reopened_and_deleted() {
     let (page, _server) = open(Family::Chromium);
     let case = |name| format!("[[cases]]\nname = '{name}'\nop = 'relu'\ninputs = [[64]]\n");
-    write_suite(&page, &(TINY.to_owned() + &HOSTILE_NAMES.map(case).concat()));
-    press(&page, "Run");
-    let report = exported(&page);
+    page.write_suite(&(TINY.to_owned() + &HOSTILE_NAMES.map(case).concat()));
+    page.press("Run");
+    let report = page.exported();
     HOSTILE_NAMES.iter().for_each(|name| page.wait_for_text(".results table", name));
     assert_eq!(page.count("main img"), 0);
     assert_accessible(&page);
@@ -122,7 +100,7 @@ fn a_run_is_exported_named_reopened_and_deleted() {
     for (label, export) in
         ["Markdown", "CSV", "Bundles (zip)"].into_iter().zip(&tensormark::report::export::Export::ALL[1..])
     {
-        press(&page, label);
+        page.press(label);
         assert!(fs::read(page.download(export.extension())).unwrap() == export.write(&report), "{label}");
     }
     page.script(
@@ -134,15 +112,15 @@ fn a_run_is_exported_named_reopened_and_deleted() {
 
     page.fill(".run-name", "Before the patch");
     page.wait_until("new Promise((done) => setTimeout(() => done(true), 300))");
-    press(&page, "History");
+    page.press("History");
     page.wait_for_text(".entry", "Before the patch");
     page.reload();
-    press(&page, "History");
-    press(&page, "Open");
-    assert_eq!(exported(&page), report);
-    press(&page, "History");
+    page.press("History");
+    page.press("Open");
+    assert_eq!(page.exported(), report);
+    page.press("History");
     page.script("window.confirm = () => true", &[]);
-    press(&page, "Delete");
+    page.press("Delete");
     page.wait_for_text("main", "No runs have been saved");
     assert_eq!(page.console_errors(), [""; 0]);
 }
@@ -150,23 +128,23 @@ fn a_run_is_exported_named_reopened_and_deleted() {
 #[test]
 fn a_cancel_and_a_reload_both_keep_the_finished_rows() {
     let (page, _server) = open(Family::Chromium);
-    for stop in [|page: &Page| press(page, "Cancel"), Page::reload] {
-        press(&page, "Suite");
+    for stop in [|page: &Page| page.press("Cancel"), Page::reload] {
+        page.press("Suite");
         start_long_run(&page);
         stop(&page);
         page.wait_for_text(".run-head", "stopped before the end");
-        assert_eq!(exported(&page).cases[0].results[1].status, Status::Unsupported);
+        assert_eq!(page.exported().cases[0].results[1].status, Status::Unsupported);
     }
-    press(&page, "History");
+    page.press("History");
     page.wait_until("document.querySelectorAll('.entry').length === 2");
 }
 
 #[test]
 fn a_link_shows_its_suite_and_code_comes_only_from_a_picked_file() {
     let (page, server) = open(Family::Chromium);
-    write_suite(&page, &TINY.replace("engine = 'candle'", "engine = 'candle', module = 'mine.js'"));
+    page.write_suite(&TINY.replace("engine = 'candle'", "engine = 'candle', module = 'mine.js'"));
     page.script("navigator.clipboard.writeText = async (text) => { window.copied = text }", &[]);
-    press(&page, "Copy link");
+    page.press("Copy link");
     let url = page.wait_until("window.copied");
     assert!(link::suite_text(url.as_str().unwrap().strip_prefix(&server.url).unwrap()).unwrap().is_ok());
     drop(page);
@@ -176,8 +154,8 @@ fn a_link_shows_its_suite_and_code_comes_only_from_a_picked_file() {
     assert_eq!((page.count("button.run:disabled"), page.count(".job")), (1, 0));
     let sandbox = Sandbox::new();
     page.choose_file(".hero-notes input", &sandbox.write("mine.js", module_text("candle")));
-    press(&page, "Run");
-    assert_eq!(exported(&page).cases[0].results[1].status, Status::Ok);
+    page.press("Run");
+    assert_eq!(page.exported().cases[0].results[1].status, Status::Ok);
 
     page.goto(&format!("{}#suite=1.AAAA", server.url));
     page.wait_for_text(".notice", "cut short or damaged");
@@ -196,18 +174,18 @@ fn a_format_1_database_and_report_open() {
         return new Promise((done) => { request.onsuccess = () => done(request.result.close()) });";
     page.script(fill, &[fixture.into()]);
     page.goto(&server.url);
-    press(&page, "History");
+    page.press("History");
     page.click(".entry:has(.badge) button");
     page.wait_for_text(".results table", "square");
 
-    press(&page, "History");
+    page.press("History");
     page.choose_file("input[type=file]", &repository().join("tests/fixtures/report-format-1.json"));
     wait_for_value(&page, ".run-name", "report-format-1.json");
-    press(&page, "History");
+    page.press("History");
     page.wait_until("document.querySelectorAll('.entry').length === 3");
     page.click(".entry:first-child input");
     page.click(".entry:last-child input");
-    press(&page, "Compare two");
+    page.press("Compare two");
     page.wait_for_text("h1", "side by side");
     assert_accessible(&page);
 }
@@ -227,7 +205,7 @@ fn storage_that_is_full_or_refused_offers_the_download() {
         "IDBFactory.prototype.open = () => { throw new DOMException('denied', 'SecurityError') }",
         &[],
     );
-    press(&page, "Run again");
+    page.press("Run again");
     page.wait_for_text(".notice", "denied");
     page.wait_until("!document.querySelector('.job')");
 }
@@ -248,7 +226,7 @@ fn a_model_is_imported_once_its_dimensions_are_sized() {
     page.choose_file(".edit-bar input", &sandbox.write("mine.onnx", model));
     page.wait_for_text(".whole-number", "batch");
     page.type_into(".whole-number input", "3");
-    press(&page, "Import");
+    page.press("Import");
     page.wait_for_text(&field("cases[0]"), "3×16");
     page.click("details summary");
     page.wait_for_text("details", "Tanh");
@@ -257,9 +235,9 @@ fn a_model_is_imported_once_its_dimensions_are_sized() {
 #[test]
 fn a_hunt_ends_with_its_summary() {
     let (page, _server) = open(Family::Chromium);
-    press(&page, "Tools");
+    page.press("Tools");
     page.fill(".whole-number input", "2");
-    press(&page, "Hunt");
+    page.press("Hunt");
     page.wait_until("document.querySelector('.hunted') && !document.querySelector('.job')");
     assert_accessible(&page);
 }
@@ -271,5 +249,5 @@ fn firefox_runs_and_keeps_a_run() {
     let report = run_tiny(&page);
     assert!(report.environment.cross_origin_isolated);
     page.reload();
-    assert_eq!(exported(&page), report);
+    assert_eq!(page.exported(), report);
 }

@@ -7,6 +7,7 @@ mod page;
 mod process;
 mod sandbox;
 mod server;
+mod workbench;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
