@@ -61,7 +61,7 @@ impl Entry {
         let replicates = self.replicates();
         if LOOKS.contains(&replicates) {
             let open =
-                if Some(&replicates) == LOOKS.last() { Vec::new() } else { self.open_pairs(row, rule) };
+                if LOOKS.last() == Some(&replicates) { Vec::new() } else { self.open_pairs(row, rule) };
             self.seats.retain(|seat| open.iter().any(|pair| pair.contains(&seat.contender)));
         }
         self.seats.extract_if(.., |seat| seat.replicates() > 0 && seat.has_spent(budget_s)).count()
@@ -79,6 +79,7 @@ impl Entry {
                 seated().filter(move |&other| other != anchor).map(move |other| [anchor, other])
             })
             .filter(|&[a, b]| row.judge(a, b, rule).is_some_and(|it| it.verdict == Verdict::Undecided))
+            .filter(|&[a, b]| !rule.is_hopeless(row.results[a].ok_samples(), row.results[b].ok_samples()))
             .collect()
     }
 }

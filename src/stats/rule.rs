@@ -12,6 +12,8 @@ use crate::suite::Number;
 pub const CONFIDENCE: f64 = 0.99;
 /// The numbers of replicates after which a pair may be decided.
 pub const LOOKS: [usize; 6] = [5, 8, 12, 18, 27, 40];
+/// Before this the noise is too little known to give up on a pair.
+const FIRST_HOPELESS_LOOK: usize = LOOKS[2];
 const LAST_LOOK: usize = LOOKS[LOOKS.len() - 1];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -101,11 +103,26 @@ impl Rule {
 
     /// Judges at the last look that both reached. Sample `i` of each is from the same replicate.
     pub fn judge(&self, baseline_ns: &[u64], candidate_ns: &[u64]) -> Option<Judgement> {
-        let shared = baseline_ns.len().min(candidate_ns.len());
-        let look = LOOKS.into_iter().rfind(|&look| look <= shared);
-        let pairs = baseline_ns.iter().zip(candidate_ns).take(look.unwrap_or(shared));
-        let ratio = self.pair.interval(pairs.map(|(&base, &other)| log(other) - log(base)).collect())?;
-        Some(Judgement { ratio, verdict: look.map_or(Verdict::Undecided, |_| self.verdict(ratio)) })
+        let logs = log_ratios(baseline_ns, candidate_ns);
+        let is_look = LOOKS.contains(&logs.len());
+        let ratio = self.pair.interval(logs)?;
+        Some(Judgement { ratio, verdict: if is_look { self.verdict(ratio) } else { Verdict::Undecided } })
+    }
+
+    /// Whether an undecided pair is so close and so noisy that even the last look would leave it so.
+    /// Giving up can cost a verdict, but never makes a false one.
+    pub fn is_hopeless(&self, baseline_ns: &[u64], candidate_ns: &[u64]) -> bool {
+        let logs = log_ratios(baseline_ns, candidate_ns);
+        let count = logs.len();
+        if count < FIRST_HOPELESS_LOOK {
+            return false;
+        }
+        let TrimmedMean { mean, standard_error } = TrimmedMean::of(logs);
+        let last_reach = self.pair.t(LAST_LOOK) * standard_error * (count as f64 / LAST_LOOK as f64).sqrt();
+        // Both allow for luck: the estimate may yet grow, and the noise fall.
+        let may_differ = mean.abs() + 1.5 * standard_error > last_reach;
+        let may_be_equivalent = 0.6 * last_reach < self.margin.ln();
+        !may_differ && !may_be_equivalent
     }
 
     pub fn verdict(&self, ratio: Interval) -> Verdict {
@@ -127,6 +144,13 @@ impl Rule {
     }
 }
 
+/// Up to the last look that both reached; all of them before the first look.
+fn log_ratios(baseline_ns: &[u64], candidate_ns: &[u64]) -> Vec<f64> {
+    let shared = baseline_ns.len().min(candidate_ns.len());
+    let look = LOOKS.into_iter().rfind(|&look| look <= shared).unwrap_or(shared);
+    baseline_ns.iter().zip(candidate_ns).take(look).map(|(&base, &other)| log(other) - log(base)).collect()
+}
+
 fn log(ns: u64) -> f64 {
     (ns.max(1) as f64).ln()
 }
@@ -143,13 +167,15 @@ impl Quantiles {
         Self { risk, by_count: vec![OnceCell::new(); LAST_LOOK + 1] }
     }
 
-    fn interval(&self, logs: Vec<f64>) -> Option<Interval> {
-        let count = logs.len();
-        let freedom = kept(count).checked_sub(1)? as f64;
-        let t = self.by_count[count].get_or_init(|| match StudentsT::new(0.0, 1.0, freedom) {
+    fn t(&self, count: usize) -> f64 {
+        *self.by_count[count].get_or_init(|| match StudentsT::new(0.0, 1.0, kept(count) as f64 - 1.0) {
             Ok(distribution) => -distribution.inverse_cdf(self.risk / 2.0),
             Err(_) => f64::INFINITY,
-        });
+        })
+    }
+
+    fn interval(&self, logs: Vec<f64>) -> Option<Interval> {
+        let t = (!logs.is_empty()).then(|| self.t(logs.len()))?;
         let TrimmedMean { mean, standard_error } = TrimmedMean::of(logs);
         let reach = t * standard_error;
         Some(Interval { estimate: mean.exp(), lower: (mean - reach).exp(), upper: (mean + reach).exp() })

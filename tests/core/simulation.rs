@@ -85,4 +85,5 @@ fn equivalent_needs_evidence() {
     assert!(share(&tables(Noise::QUIET, 0.0, 0), equivalent) > 0.95);
     let loud = tables(Noise { per_copy: 0.1, ..Noise::QUIET }, 0.0, 0);
     assert!(share(&loud, |result| result.verdict == Some(Verdict::Undecided)) > 0.99);
+    assert!(share(&loud, |result| result.samples_ns.len() < 40) > 0.7, "hopeless pairs end early");
 }
