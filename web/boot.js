@@ -6,16 +6,24 @@ const digests = JSON.parse(listing);
 /** @param {string} file */
 const urlOf = (file) => `./${file}?${digests[file]}`;
 
+/** @param {string} name */
+async function start(name) {
+  /** @type {{ default: (options: { module_or_path: string }) => Promise<unknown>, serveJob?: () => boolean }} */
+  const glue = await import(urlOf(`${name}.js`));
+  await glue.default({ module_or_path: urlOf(`${name}_bg.wasm`) });
+  return glue;
+}
+
 async function boot() {
+  const mayBeJob = location.hash.startsWith("#job=");
   // The CLI sends the isolation headers itself, and its browser profile lasts for one run.
-  const keepsCopy = "serviceWorker" in navigator && !location.hash.startsWith("#job=");
+  const keepsCopy = "serviceWorker" in navigator && !mayBeJob;
   /** @type {typeof import("./offline.js") | undefined} */
   const offline = keepsCopy ? await import(urlOf("offline.js")) : undefined;
   await offline?.seekIsolation();
 
-  /** @type {{ default: (options: { module_or_path: string }) => Promise<unknown> }} */
-  const page = await import(urlOf("page.js"));
-  await page.default({ module_or_path: urlOf("page_bg.wasm") });
+  const isJob = mayBeJob && (await start("runner")).serveJob?.();
+  if (!isJob) await start("page");
   document.getElementById("loading")?.remove();
   offline?.keepCopy(listing).catch((error) => console.warn("No offline copy was kept:", error));
 }

@@ -1,7 +1,5 @@
-//! The page: the CLI's hands if the CLI opened it, and otherwise the workbench.
+//! The page's first screen: the shell and the editor. The rest is in the runner.
 
 fn main() {
-    if !tensormark::browser::remote::serve_job() {
-        leptos::mount::mount_to_body(tensormark::ui::shell);
-    }
+    leptos::mount::mount_to_body(tensormark::ui::shell);
 }

@@ -13,7 +13,7 @@ use wasm_bindgen::{JsCast, JsValue};
 
 pub use connection::Connection;
 pub use lab::BrowserLab;
-pub use site::url_of;
+pub use site::{import_module, url_of};
 
 pub fn window() -> web_sys::Window {
     web_sys::window().expect("the page runs in a window")

@@ -3,31 +3,30 @@
 use js_sys::{Date, JSON};
 use leptos::prelude::*;
 
-use super::state::App;
+use super::runner::Runner;
 use super::widgets::{block, button_unless, file_button, focus, heading, paragraph, span, watching};
 use crate::history::Summary;
 
-pub fn history() -> AnyView {
-    let app = App::get();
+pub fn history(runner: Runner) -> AnyView {
     let ticked = RwSignal::new(Vec::<String>::new());
     // The earlier run first.
     let pair = move || {
         let is_ticked = |summary: &&Summary| ticked.read().contains(&summary.id);
         <[Summary; 2]>::try_from(
-            app.history.read().iter().rev().filter(is_ticked).cloned().collect::<Vec<_>>(),
+            runner.history.read().iter().rev().filter(is_ticked).cloned().collect::<Vec<_>>(),
         )
         .ok()
     };
-    let compare = move || untrack(pair).into_iter().for_each(|pair| app.compare(pair));
+    let compare = move || untrack(pair).into_iter().for_each(|pair| runner.compare(pair));
     let about = "Runs are saved in this browser as they go. Tick two to see them side by side; \
                  open a report file to add a run from another device.";
     let actions = vec![
-        file_button("Open a report", ".json", Box::new(move |file| app.open_file(file))),
-        button_unless(move || app.is_busy.get() || pair().is_none(), "primary", "Compare two", compare),
+        file_button("Open a report", ".json", Box::new(move |file| runner.open_file(file))),
+        button_unless(move || runner.is_busy.get() || pair().is_none(), "primary", "Compare two", compare),
     ];
     let list = move |runs: Vec<Summary>| match runs.is_empty() {
         true => block("card empty", vec![paragraph("muted", "No runs have been saved yet.")]),
-        false => block("card rows", runs.into_iter().map(|summary| row(app, summary, ticked)).collect()),
+        false => block("card rows", runs.into_iter().map(|summary| row(runner, summary, ticked)).collect()),
     };
     block(
         "stack",
@@ -39,12 +38,12 @@ pub fn history() -> AnyView {
                     block("cluster", actions),
                 ],
             ),
-            watching(move || app.history.get(), list),
+            watching(move || runner.history.get(), list),
         ],
     )
 }
 
-fn row(app: App, summary: Summary, ticked: RwSignal<Vec<String>>) -> AnyView {
+fn row(runner: Runner, summary: Summary, ticked: RwSignal<Vec<String>>) -> AnyView {
     let Summary { name, started_at, answer, complete, .. } = summary.clone();
     let summary = StoredValue::new(summary);
     let id = move || summary.read_value().id.clone();
@@ -55,11 +54,11 @@ fn row(app: App, summary: Summary, ticked: RwSignal<Vec<String>>) -> AnyView {
     let delete = move || {
         let question = format!("Delete “{}” from this browser?", summary.read_value().name);
         if window().confirm_with_message(&question).unwrap_or(false) {
-            app.delete(id());
+            runner.delete(id());
             focus("main");
         }
     };
-    let is_busy = move || app.is_busy.get();
+    let is_busy = move || runner.is_busy.get();
     let mut title = vec![span("row-title", name), span("muted small", local_time(&started_at))];
     title.extend((!complete).then(|| span("badge warning", "unfinished")));
     view! {
@@ -69,8 +68,8 @@ fn row(app: App, summary: Summary, ticked: RwSignal<Vec<String>>) -> AnyView {
                 {block("", vec![block("cluster", title), span("muted small", answer)])}
             </label>
             {block("cluster", vec![
-                button_unless(is_busy, "", "Open", move || app.reopen(id())),
-                button_unless(is_busy, "quiet", "Run again", move || app.rerun(summary.get_value())),
+                button_unless(is_busy, "", "Open", move || runner.reopen(id())),
+                button_unless(is_busy, "quiet", "Run again", move || runner.rerun(summary.get_value())),
                 button_unless(is_busy, "quiet", "Delete", delete),
             ])}
         </div>

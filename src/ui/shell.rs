@@ -3,13 +3,13 @@
 use leptos::ev;
 use leptos::prelude::*;
 
-use super::state::{App, Notice, Tab};
-use super::widgets::{block, button, focus, span, watching, when};
-use super::{editor, history, shown, tools};
+use super::editor;
+use super::messages::{Notice, Request, Tab};
+use super::state::App;
+use super::widgets::{block, button, file_button, focus, heading, memo, paragraph, span, watching, when};
 use crate::browser::memory::Memory;
 use crate::browser::url_of;
 use crate::editor::Undo;
-use crate::report::export::Export;
 
 const TABS: [(Tab, &str); 4] =
     [(Tab::Suite, "Suite"), (Tab::Results, "Results"), (Tab::History, "History"), (Tab::Tools, "Tools")];
@@ -29,9 +29,11 @@ pub fn shell() -> impl IntoView {
     };
     let content = move |tab| match tab {
         Tab::Suite => editor::editor(),
-        Tab::Results => shown::shown(),
-        Tab::History => history::history(),
-        Tab::Tools => tools::tools(),
+        // The runner draws the rest, beside this.
+        Tab::Results => when(memo(move || !app.has_results.get()), move || no_results(app)),
+        Tab::History | Tab::Tools => {
+            when(memo(move || !app.has_runner.get()), || paragraph("muted", "Loading…"))
+        }
     };
     view! {
         <header class="masthead">
@@ -40,18 +42,36 @@ pub fn shell() -> impl IntoView {
                 <nav aria-label="Views">{Vec::from(TABS.map(tab))}</nav>
                 {theme_button()}
             </div>
-            {when(move || app.is_busy.get(), move || progress(app))}
+            {when(app.is_busy, move || progress(app))}
         </header>
         <main id="main" tabindex="-1">{watching(move || app.tab.get(), content)}</main>
         <div class="notices" role="status">{watching(move || app.notice.get(), move |it| notice(app, it))}</div>
-        {when(move || is_dragging.get(), || block("drop-target", vec![span("", "Drop a suite, a report or an ONNX model")]))}
+        {when(memo(move || is_dragging.get()), || block("drop-target", vec![span("", "Drop a suite, a report or an ONNX model")]))}
     }
+}
+
+fn no_results(app: App) -> AnyView {
+    let actions = vec![
+        editor::run_button(app),
+        file_button("Open a report", ".json", Box::new(move |file| app.open_file(file))),
+    ];
+    block(
+        "card empty",
+        vec![
+            heading("No results yet"),
+            paragraph(
+                "muted",
+                "Run the suite, or drop a report from the command line or from another device here.",
+            ),
+            block("cluster", actions),
+        ],
+    )
 }
 
 fn progress(app: App) -> AnyView {
     let job = move || app.job.get().unwrap_or_default();
     let cancel = move || {
-        app.cancel();
+        app.ask(Request::Cancel);
         focus("main");
     };
     view! {
@@ -73,7 +93,7 @@ fn notice(app: App, notice: Option<Notice>) -> AnyView {
             ("notice", text, Some(button("", "Undo", move || app.editing.travel(Undo::back))))
         }
         Some(Notice::Unsaved(text)) => {
-            ("notice bad", text, Some(button("", "Download", move || app.export(Export::Json))))
+            ("notice bad", text, Some(button("", "Download", move || app.ask(Request::Download))))
         }
     };
     let dismiss = button("quiet", "Dismiss", move || app.notice.set(None));

@@ -6,10 +6,8 @@ use leptos::prelude::*;
 
 use super::history::local_time;
 use super::results::{ComparisonView, PlainTable, Results, SideBySide};
-use super::state::{App, Shown};
-use super::widgets::{
-    block, button_unless, file_button, heading, live, paragraph, span, subheading, watching,
-};
+use super::runner::{Runner, Shown};
+use super::widgets::{block, button_unless, heading, live, paragraph, span, subheading, watching};
 use crate::browser::files::copy_text;
 use crate::calibrate::Calibration;
 use crate::history::Summary;
@@ -24,11 +22,11 @@ const EXPORTS: [(Export, &str); 4] = [
     (Export::Zip, "Bundles (zip)"),
 ];
 
-pub fn shown() -> AnyView {
-    let app = App::get();
+pub fn shown(runner: Runner) -> AnyView {
     let draw = move |shown| match shown {
-        Shown::Nothing => nothing(app),
-        Shown::Run { summary, report } => run(app, summary.into(), report.into()),
+        // The shell draws this, since its Run button needs the draft.
+        Shown::Nothing => ().into_any(),
+        Shown::Run { summary, report } => run(runner, summary.into(), report.into()),
         Shown::SideBySide([(a_name, a), (b_name, b)]) => block(
             "stack",
             vec![heading("Two runs, side by side"), view! { <SideBySide a a_name b b_name /> }.into_any()],
@@ -38,28 +36,10 @@ pub fn shown() -> AnyView {
             block("stack", vec![heading(name), view! { <ComparisonView comparison /> }.into_any()])
         }
     };
-    live(Box::new(move || {
-        let shown = app.shown.get();
+    live(move || {
+        let shown = runner.shown.get();
         untrack(|| draw(shown))
-    }))
-}
-
-fn nothing(app: App) -> AnyView {
-    let actions = vec![
-        super::editor::run_button(app),
-        file_button("Open a report", ".json", Box::new(move |file| app.open_file(file))),
-    ];
-    block(
-        "card empty",
-        vec![
-            heading("No results yet"),
-            paragraph(
-                "muted",
-                "Run the suite, or drop a report from the command line or from another device here.",
-            ),
-            block("cluster", actions),
-        ],
-    )
+    })
 }
 
 fn calibration(calibration: Option<Calibration>) -> AnyView {
@@ -68,11 +48,11 @@ fn calibration(calibration: Option<Calibration>) -> AnyView {
     block("card stack calibration", vec![subheading(calibration.sentence()), table])
 }
 
-fn run(app: App, summary: RwSignal<Summary>, report: RwSignal<Arc<Report>>) -> AnyView {
-    let is_busy = move || app.is_busy.get();
+fn run(runner: Runner, summary: RwSignal<Summary>, report: RwSignal<Arc<Report>>) -> AnyView {
+    let is_busy = move || runner.is_busy.get();
     let rename = move |event| {
         summary.write().name = event_target_value(&event);
-        app.rename(summary.get_untracked());
+        runner.rename(summary.get_untracked());
     };
     let name = Memo::new(move |_| summary.read().name.clone());
     let when_run = move || {
@@ -85,12 +65,12 @@ fn run(app: App, summary: RwSignal<Summary>, report: RwSignal<Arc<Report>>) -> A
         format!("{} · {ending}", local_time(&report.started_at))
     };
     let suite = move || report.read_untracked().suite.clone();
-    let edit = move || app.open_suite(suite().to_text(Format::Toml), "the run's suite");
+    let edit = move || runner.open_suite(suite().to_text(Format::Toml), "the run's suite");
     let copy = move || {
         copy_text(&String::from_utf8_lossy(&Export::Markdown.write(&report.read_untracked())));
-        app.inform("Copied the report as Markdown, ready for an issue.");
+        runner.inform("Copied the report as Markdown, ready for an issue.");
     };
-    let export = |(export, label)| button_unless(is_busy, "quiet", label, move || app.export(export));
+    let export = |(export, label)| button_unless(is_busy, "quiet", label, move || runner.export(export));
     let mut exports = vec![span("muted small", "Download")];
     exports.extend(EXPORTS.map(export));
     exports.push(button_unless(is_busy, "quiet", "Copy as Markdown", copy));
@@ -104,7 +84,7 @@ fn run(app: App, summary: RwSignal<Summary>, report: RwSignal<Arc<Report>>) -> A
                 </div>
                 {block("cluster", vec![
                     button_unless(is_busy, "", "Edit its suite", edit),
-                    button_unless(is_busy, "primary", "Run again", move || app.run_suite(&suite(), name.get_untracked())),
+                    button_unless(is_busy, "primary", "Run again", move || runner.run_suite(&suite(), name.get_untracked())),
                 ])}
             </div>
             {block("cluster exports", exports)}

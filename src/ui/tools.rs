@@ -4,36 +4,34 @@ use std::collections::BTreeMap;
 
 use leptos::prelude::*;
 
-use super::state::{App, Unsized};
+use super::runner::{Runner, Unsized};
 use super::widgets::{block, button, button_unless, file_button, heading, live, paragraph, span, subheading};
 use crate::browser::files::copy_text;
 use crate::hunt::{HuntOptions, HuntReport};
 use crate::suite::Format;
 
-pub fn tools() -> AnyView {
-    let app = App::get();
+pub fn tools(runner: Runner) -> AnyView {
     let card = |title: &str, about: &str, controls: Vec<AnyView>| {
         block(
             "card stack",
             [subheading(title), paragraph("muted lede", about)].into_iter().chain(controls).collect(),
         )
     };
-    let pick = file_button("Pick an .onnx file", ".onnx", Box::new(move |file| app.open_file(file)));
+    let pick = file_button("Pick an .onnx file", ".onnx", Box::new(move |file| runner.open_file(file)));
     let sizes =
-        live(Box::new(move || app.unsized_model.get().map_or(().into_any(), |model| ask_sizes(app, model))));
+        live(move || runner.unsized_model.get().map_or(().into_any(), |model| ask_sizes(runner, model)));
     let import = card(
         "Import a model",
         "Each distinct layer of an ONNX model becomes a case. The file never leaves this browser.",
         vec![block("cluster", vec![pick]), sizes],
     );
-    let found =
-        live(Box::new(move || app.hunted.get().map_or(().into_any(), |report| findings(app, &report))));
+    let found = live(move || runner.hunted.get().map_or(().into_any(), |report| findings(runner, &report)));
     let hunt = card(
         "Hunt for wrong answers",
         "Tries random small cases on every engine, and shrinks each failure to its simplest form. Nothing is timed.",
-        vec![hunt_controls(app), found],
+        vec![hunt_controls(runner), found],
     );
-    let start = button_unless(move || app.is_busy.get(), "", "Calibrate", move || app.calibrate());
+    let start = button_unless(move || runner.is_busy.get(), "", "Calibrate", move || runner.calibrate());
     let calibrate = card(
         "Calibrate this machine",
         "Times the same code against itself and against slowed copies, to find the smallest difference that shows here.",
@@ -56,37 +54,42 @@ fn whole_number(label: String, least: u64, value: RwSignal<Option<u64>>) -> AnyV
     .into_any()
 }
 
-fn ask_sizes(app: App, Unsized { file, dims }: Unsized) -> AnyView {
+fn ask_sizes(runner: Runner, Unsized { file, dims }: Unsized) -> AnyView {
     let question = format!("{} has symbolic dimensions. Give each a size of at least 1.", file.name());
     let values =
         StoredValue::new(dims.into_iter().map(|name| (name, RwSignal::new(None))).collect::<Vec<_>>());
     let sizes = move || -> Option<BTreeMap<_, _>> {
         values.get_value().into_iter().map(|(name, size)| Some((name, size.get()?))).collect()
     };
-    let import = move || untrack(sizes).into_iter().for_each(|sizes| app.import(file.clone(), sizes));
+    let import = move || untrack(sizes).into_iter().for_each(|sizes| runner.import(file.clone(), sizes));
     let mut controls: Vec<_> =
         values.get_value().into_iter().map(|(name, size)| whole_number(name, 1, size)).collect();
-    controls.push(button_unless(move || app.is_busy.get() || sizes().is_none(), "primary", "Import", import));
+    controls.push(button_unless(
+        move || runner.is_busy.get() || sizes().is_none(),
+        "primary",
+        "Import",
+        import,
+    ));
     block("stack", vec![paragraph("note", question), block("cluster controls", controls)])
 }
 
-fn hunt_controls(app: App) -> AnyView {
+fn hunt_controls(runner: Runner) -> AnyView {
     let default = HuntOptions::default();
     let (seconds, seed) = (RwSignal::new(Some(default.seconds as u64)), RwSignal::new(Some(default.seed)));
     let options = move || Some(HuntOptions { seconds: seconds.get()? as f64, seed: seed.get()? });
-    let start = move || untrack(options).into_iter().for_each(|options| app.hunt(options));
+    let start = move || untrack(options).into_iter().for_each(|options| runner.hunt(options));
     let controls = vec![
         whole_number("Seconds".into(), 1, seconds),
         whole_number("Seed".into(), 0, seed),
-        button_unless(move || app.is_busy.get() || options().is_none(), "", "Hunt", start),
+        button_unless(move || runner.is_busy.get() || options().is_none(), "", "Hunt", start),
     ];
     block("cluster controls", controls)
 }
 
-fn findings(app: App, report: &HuntReport) -> AnyView {
+fn findings(runner: Runner, report: &HuntReport) -> AnyView {
     let open = report.to_suite().map(|suite| {
         button("primary", "Open as a suite", move || {
-            app.open_suite(suite.to_text(Format::Toml), "what the hunt found")
+            runner.open_suite(suite.to_text(Format::Toml), "what the hunt found")
         })
     });
     let mut rows =
@@ -94,8 +97,8 @@ fn findings(app: App, report: &HuntReport) -> AnyView {
     rows.extend(report.error.as_ref().map(|error| paragraph("note danger", error)));
     for (index, finding) in report.findings.iter().enumerate() {
         let copy = move || {
-            app.hunted.read_untracked().iter().for_each(|report| copy_text(&report.bug_report(index)));
-            app.inform("Copied the bug report as Markdown.");
+            runner.hunted.read_untracked().iter().for_each(|report| copy_text(&report.bug_report(index)));
+            runner.inform("Copied the bug report as Markdown.");
         };
         let title = block(
             "cluster",

@@ -1,4 +1,4 @@
-//! Small pieces that the shell's views share. They erase their types, which keeps the page small.
+//! Small pieces that all the views share. They erase their types, which keeps the page small.
 
 use leptos::html;
 use leptos::prelude::*;
@@ -42,34 +42,37 @@ pub fn file_button(label: &str, accept: &'static str, on_pick: Box<dyn Fn(File)>
     view! { {browse} <input type="file" hidden accept=accept node_ref=input on:change=picked /> }.into_any()
 }
 
+pub fn memo<T: PartialEq + Send + Sync + 'static>(
+    compute: impl Fn() -> T + Send + Sync + 'static,
+) -> Memo<T> {
+    let compute: Box<dyn Fn() -> T + Send + Sync> = Box::new(compute);
+    from_boxed(compute)
+}
+
+fn from_boxed<T: PartialEq + Send + Sync + 'static>(compute: Box<dyn Fn() -> T + Send + Sync>) -> Memo<T> {
+    Memo::new(move |_| compute())
+}
+
 /// Draws again only when `state` gives another value.
 pub fn watching<T: Clone + PartialEq + Send + Sync + 'static>(
     state: impl Fn() -> T + Send + Sync + 'static,
     draw: impl Fn(T) -> AnyView + Send + 'static,
 ) -> AnyView {
-    let state = Memo::new(move |_| state());
-    live(Box::new(move || {
+    let state = memo(state);
+    live(move || {
         let state = state.get();
         untrack(|| draw(state))
-    }))
+    })
 }
 
-pub fn when(
-    condition: impl Fn() -> bool + Send + Sync + 'static,
-    draw: impl Fn() -> AnyView + Send + 'static,
-) -> AnyView {
-    erased_when(Box::new(condition), Box::new(draw))
-}
-
-fn erased_when(
-    condition: Box<dyn Fn() -> bool + Send + Sync>,
-    draw: Box<dyn Fn() -> AnyView + Send>,
-) -> AnyView {
-    watching(condition, move |holds| if holds { draw() } else { ().into_any() })
+/// Built when the condition becomes true, and kept while it stays so.
+pub fn when(condition: Memo<bool>, draw: impl Fn() -> AnyView + Send + 'static) -> AnyView {
+    live(move || if condition.get() { untrack(&draw) } else { ().into_any() })
 }
 
 /// Draws again whenever a signal that it reads changes.
-pub fn live(draw: Box<dyn Fn() -> AnyView + Send>) -> AnyView {
+pub fn live(draw: impl Fn() -> AnyView + Send + 'static) -> AnyView {
+    let draw: Box<dyn Fn() -> AnyView + Send> = Box::new(draw);
     draw.into_any()
 }
 

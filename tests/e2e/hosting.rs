@@ -9,12 +9,17 @@ use crate::workbench::run_tiny;
 
 const CACHED: &str = "document.documentElement.dataset.offline";
 
-#[test]
-fn it_is_isolated_without_headers_takes_a_new_deployment_and_runs_offline() {
+fn copy_of_site() -> Sandbox {
     let site = Sandbox::new();
     for file in fs::read_dir(dist()).unwrap().map(Result::unwrap).filter(|file| file.path().is_file()) {
         fs::copy(file.path(), site.path(file.file_name().to_str().unwrap())).unwrap();
     }
+    site
+}
+
+#[test]
+fn it_is_isolated_without_headers_takes_a_new_deployment_and_runs_offline() {
+    let site = copy_of_site();
     let server = Server::plain(site.path(""));
     let url = server.url.clone();
     let page = Page::open(Family::Chromium, &url);
@@ -43,4 +48,19 @@ fn it_is_isolated_without_headers_takes_a_new_deployment_and_runs_offline() {
         requests.as_array().unwrap().iter().all(|name| name.as_str().unwrap().starts_with(&url)),
         "{requests}"
     );
+}
+
+#[test]
+fn the_editor_needs_no_runner_and_refuses_a_damaged_one_until_it_is_whole() {
+    let site = copy_of_site();
+    let whole = site.read("runner.js");
+    site.write("runner.js", &whole[..100]);
+    let server = Server::isolated(site.path(""));
+    let page = Page::open(Family::Chromium, &server.url);
+    page.press("Run");
+    page.wait_for_text(".notice", "runner.js");
+    assert_eq!((page.count(".job"), page.count("button.run:disabled")), (0, 0));
+
+    site.write("runner.js", whole);
+    run_tiny(&page);
 }

@@ -6,7 +6,9 @@ use super::field::field;
 use crate::editor::{Action, Kind, Node, Outline, Table, path};
 use crate::report::words::counted;
 use crate::ui::state::{App, Editing};
-use crate::ui::widgets::{block, button, button_unless, focus, paragraph, span, subheading, watching, when};
+use crate::ui::widgets::{
+    block, button, button_unless, focus, memo, paragraph, span, subheading, watching, when,
+};
 
 const ROWS_PER_PAGE: usize = 20;
 
@@ -94,7 +96,7 @@ fn table(table: Node) -> AnyView {
             .for_each(|child| focus(&child.path));
     };
     let more = when(
-        move || !shows_rare.get() && children().iter().any(|child| child.field.is_rare),
+        memo(move || !shows_rare.get() && children().iter().any(|child| child.field.is_rare)),
         move || button("quiet", "More options", show_more),
     );
     block(
@@ -127,7 +129,7 @@ fn folded(node: Node, body: Box<dyn Fn() -> AnyView + Send>) -> AnyView {
             <button type="button" id=id class="fold-head" aria-expanded=move || is_open().to_string() on:click=toggle>
                 {watching(outline, summary)}
             </button>
-            {when(is_open, body)}
+            {when(memo(is_open), body)}
         </div>
     }
     .into_any()
@@ -196,7 +198,7 @@ fn list(list: Node) -> AnyView {
     let footer = vec![
         actions(editing, list.clone()),
         watching(troubled, point_out),
-        when(move || count() > ROWS_PER_PAGE, pager),
+        when(memo(move || count() > ROWS_PER_PAGE), pager),
     ];
     view! {
         <div class="list" id=list.path.clone() tabindex="-1" role="group" aria-label=list.field.label>

@@ -2,9 +2,9 @@
 
 use leptos::prelude::*;
 
-use super::parts::{block, live, memo, paragraph};
 use super::{Reading, cases};
 use crate::report::words;
+use crate::ui::widgets::{block, live, memo, paragraph};
 
 pub fn answer(reading: Reading) -> AnyView {
     let heading = reading.watch(|shown| if shown.running { "So far" } else { "Answer" }.to_string());

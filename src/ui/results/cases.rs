@@ -2,14 +2,13 @@
 
 use leptos::prelude::*;
 
-use super::parts::{
-    block, caption, chart, choice, folded, live_paragraph, live_table, memo, pager, section, when,
-};
+use super::parts::{caption, chart, choice, folded, live_paragraph, live_table, pager, section};
 use super::{Reading, table};
 use crate::chart::forest;
 use crate::chart::listing::{Listing, rows_per_page};
 use crate::report::table::{TextTable, remarks};
 use crate::report::words;
+use crate::ui::widgets::{block, memo, when};
 
 /// Brings the table's controls into view, if other charts have pushed them off the screen.
 pub fn reveal() -> Option<()> {

@@ -3,10 +3,11 @@
 use leptos::prelude::*;
 
 use super::PlainTable;
-use super::parts::{block, chart, fact_lists, folded, section};
+use super::parts::{chart, fact_lists, folded, section};
 use crate::chart::samples::{self, Series};
 use crate::chart::{Style, facts};
 use crate::report::ReplicatedComparison;
+use crate::ui::widgets::block;
 
 /// Every field, below the samples of both sides.
 #[component]

@@ -2,13 +2,14 @@
 
 use leptos::prelude::*;
 
-use super::parts::{block, chart, fact_lists, folded, live, memo, paragraph, when};
+use super::parts::{chart, fact_lists, folded};
 use super::{Reading, comparison};
 use crate::browser::files::copy_text;
 use crate::chart::facts;
 use crate::chart::listing::RowId;
 use crate::chart::samples::{self, Series};
 use crate::hunt;
+use crate::ui::widgets::{block, live, memo, paragraph, when};
 
 pub fn details(reading: Reading, id: RowId) -> AnyView {
     let sides =

@@ -20,6 +20,7 @@ pub use side_by_side::SideBySide;
 use crate::chart::Shown;
 use crate::chart::listing::{Listing, RowId};
 use crate::report::Report;
+use crate::ui::widgets::memo;
 
 /// The report, and the reader's choices. They last through a run's updates.
 #[derive(Clone, Copy)]
@@ -44,7 +45,7 @@ impl Reading {
         self,
         part: impl Fn(&Shown) -> T + Send + Sync + 'static,
     ) -> Memo<T> {
-        parts::memo(move || part(&self.shown.get()))
+        memo(move || part(&self.shown.get()))
     }
 }
 
@@ -59,7 +60,7 @@ pub fn Results(#[prop(into)] report: Signal<Arc<Report>>, #[prop(into)] running:
         page: RwSignal::new(0),
         open: RwSignal::default(),
     };
-    let run = parts::memo(move || report.read().started_at.clone());
+    let run = memo(move || report.read().started_at.clone());
     let start_afresh = move |_: &String, _: Option<&String>, _: Option<()>| {
         baseline.set(0);
         reading.list(|listing| *listing = Listing::default());

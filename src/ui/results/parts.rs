@@ -9,35 +9,10 @@ use crate::chart::facts::Facts;
 use crate::chart::listing::{page_range, rows_per_page};
 use crate::report::table::TextTable;
 use crate::ui::charts::ChartView;
-
-pub fn memo<T: PartialEq + Send + Sync + 'static>(
-    compute: impl Fn() -> T + Send + Sync + 'static,
-) -> Memo<T> {
-    let compute: Box<dyn Fn() -> T + Send + Sync> = Box::new(compute);
-    from_boxed(compute)
-}
-
-fn from_boxed<T: PartialEq + Send + Sync + 'static>(compute: Box<dyn Fn() -> T + Send + Sync>) -> Memo<T> {
-    Memo::new(move |_| compute())
-}
-
-/// Drawn again whenever a signal that it reads changes.
-pub fn live(draw: impl Fn() -> AnyView + Send + 'static) -> AnyView {
-    let draw: Box<dyn Fn() -> AnyView + Send> = Box::new(draw);
-    draw.into_any()
-}
-
-/// Built when the condition becomes true, and kept while it stays so.
-pub fn when(condition: Memo<bool>, draw: impl Fn() -> AnyView + Send + 'static) -> AnyView {
-    live(move || if condition.get() { untrack(&draw) } else { ().into_any() })
-}
+use crate::ui::widgets::{block, live, memo, paragraph};
 
 pub fn chart(draw: impl Fn(f64) -> Option<Chart> + Send + Sync + 'static) -> AnyView {
     view! { <ChartView draw=Box::new(draw) /> }.into_any()
-}
-
-pub fn block(class: &'static str, views: Vec<AnyView>) -> AnyView {
-    view! { <div class=class>{views}</div> }.into_any()
 }
 
 pub fn section(title: &'static str, views: Vec<AnyView>) -> AnyView {
@@ -50,16 +25,12 @@ pub fn section(title: &'static str, views: Vec<AnyView>) -> AnyView {
     .into_any()
 }
 
-pub fn paragraph(class: &'static str, text: String) -> AnyView {
-    view! { <p class=class>{text}</p> }.into_any()
-}
-
 pub fn live_paragraph(class: &'static str, text: Memo<String>) -> AnyView {
     live(move || paragraph(class, text.get()))
 }
 
 pub fn caption(text: &str) -> AnyView {
-    paragraph("muted small", text.into())
+    paragraph("muted small", text)
 }
 
 pub fn folded(summary: &'static str, body: AnyView) -> AnyView {
@@ -110,8 +81,7 @@ pub fn fact_list(entries: Vec<(String, String)>) -> AnyView {
 }
 
 pub fn fact_lists(lists: Vec<Facts>) -> AnyView {
-    let list =
-        |facts: Facts| block("", vec![paragraph("fact-title", facts.title.into()), fact_list(facts.entries)]);
+    let list = |facts: Facts| block("", vec![paragraph("fact-title", facts.title), fact_list(facts.entries)]);
     block("fact-lists", lists.into_iter().map(list).collect())
 }
 

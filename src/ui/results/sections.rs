@@ -3,14 +3,13 @@
 use leptos::prelude::*;
 
 use super::Reading;
-use super::parts::{
-    block, caption, chart, choice, fact_list, live, live_paragraph, live_table, memo, pager, section, when,
-};
+use super::parts::{caption, chart, choice, fact_list, live_paragraph, live_table, pager, section};
 use crate::chart::stability::{self, Curve};
 use crate::chart::sweep::{self, Rate};
 use crate::chart::{totals, trade_off};
 use crate::report::table::TextTable;
 use crate::report::words;
+use crate::ui::widgets::{block, live, memo, when};
 
 const CHARTS_PER_PAGE: usize = 4;
 const DEFAULT_BUDGET_PERCENT: &str = "1";

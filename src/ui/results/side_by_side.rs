@@ -5,10 +5,11 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use super::PlainTable;
-use super::parts::{block, caption, fact_list, paragraph, section};
+use super::parts::{caption, fact_list, section};
 use crate::chart::side_by_side::{Pairing, pair};
 use crate::report::Report;
 use crate::report::table::TextTable;
+use crate::ui::widgets::{block, paragraph};
 
 #[component]
 pub fn SideBySide(
@@ -23,7 +24,7 @@ pub fn SideBySide(
         (side.into(), format!("{name}\nstarted {} UTC", minute.replace('T', " ")))
     };
     let table_or = |table: TextTable, label: &str, otherwise: &str| match table.rows.is_empty() {
-        true => paragraph("", otherwise.into()),
+        true => paragraph("", otherwise),
         false => view! { <PlainTable table label=label.to_string() /> }.into_any(),
     };
     let mut times = vec![

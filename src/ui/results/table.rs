@@ -2,11 +2,12 @@
 
 use leptos::prelude::*;
 
-use super::parts::{alignment, block, cell, live_paragraph, memo, when};
+use super::parts::{alignment, cell, live_paragraph};
 use super::{Reading, details};
 use crate::chart::listing::{RowId, RowText};
 use crate::report::table::Column;
 use crate::report::words::TimeUnit;
+use crate::ui::widgets::{block, memo, when};
 
 type Layout = Memo<(Vec<Column>, TimeUnit)>;
 

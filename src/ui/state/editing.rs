@@ -2,10 +2,10 @@
 
 use leptos::prelude::*;
 
-use super::Notice;
 use crate::browser::memory::Memory;
 use crate::editor::{Action, Draft, Edit, Typing, Undo};
 use crate::presets;
+use crate::ui::messages::Notice;
 
 #[derive(Clone, Copy)]
 pub struct Editing {

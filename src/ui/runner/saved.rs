@@ -5,14 +5,15 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::{App, Notice, Shown};
+use super::{Runner, Shown};
 use crate::browser::files::download;
 use crate::browser::store::{Refusal, Saving, Store};
 use crate::history::Summary;
 use crate::report::Report;
 use crate::report::export::Export;
+use crate::ui::messages::{Event, Notice};
 
-impl App {
+impl Runner {
     pub(super) fn show_run(self, summary: Summary, report: Report) {
         self.show(Shown::Run {
             summary: ArcRwSignal::new(summary),
@@ -71,6 +72,7 @@ impl App {
             self.history.write().retain(|summary| summary.id != id);
             if matches!(self.shown.get_untracked(), Shown::Run { summary, .. } if summary.read_untracked().id == id) {
                 self.shown.set(Shown::Nothing);
+                self.tell(Event::HasResults(false));
             }
             Ok(())
         });
@@ -100,17 +102,14 @@ impl App {
 
     pub(super) fn unsaved(self, Refusal(why): &Refusal) {
         let message = format!("This browser did not save the run ({why}). Download the report to keep it.");
-        self.notice.set(Some(Notice::Unsaved(message)));
+        self.tell(Event::Notice(Some(Notice::Unsaved(message))));
     }
 
     fn with_store(self, work: impl AsyncFnOnce(Store) -> Result<(), Refusal> + 'static) {
         spawn_local(async move {
             let outcome = async { work(Store::open().await?).await }.await;
-            // The offer to download matters more than a second report of the same refusal.
-            if let Err(Refusal(why)) = outcome
-                && !matches!(*self.notice.read_untracked(), Some(Notice::Unsaved(_)))
-            {
-                self.fail(format!("Saved runs are not available in this browser ({why})."));
+            if let Err(Refusal(why)) = outcome {
+                self.tell(Event::StoreRefused(why));
             }
         });
     }

@@ -6,8 +6,8 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::File;
 
+use super::Runner;
 use super::opening::bytes_of;
-use super::{App, Job, Tab};
 use crate::browser::{BrowserLab, Connection};
 use crate::calibrate;
 use crate::hunt::{HuntOptions, HuntReport, hunt};
@@ -15,6 +15,7 @@ use crate::import::{ImportOutcome, ImportRequest, Imported};
 use crate::report::words::counted;
 use crate::run::SET_UP_LIMIT_S;
 use crate::suite::{Format, limits};
+use crate::ui::messages::{Event, Tab};
 
 /// A model that is waiting for the sizes of its symbolic dimensions.
 #[derive(Clone)]
@@ -23,7 +24,7 @@ pub struct Unsized {
     pub dims: Vec<String>,
 }
 
-impl App {
+impl Runner {
     pub fn calibrate(self) {
         self.run_suite(&calibrate::suite(), "Calibration".into());
     }
@@ -35,7 +36,7 @@ impl App {
             let lab = BrowserLab::open(HashMap::new()).await;
             let update = |report: &HuntReport| {
                 let status = format!("Tried {}", counted(report.cases as usize, "case"));
-                self.job.set(Some(Job { status, share: report.elapsed_s / options.seconds }));
+                self.report_progress(status, report.elapsed_s / options.seconds);
                 if self.hunted.read_untracked().as_ref().map_or(0, |it| it.findings.len())
                     != report.findings.len()
                 {
@@ -44,7 +45,7 @@ impl App {
             };
             let report = hunt(&options, &lab, cancel, update).await;
             self.hunted.set(Some(report));
-            self.job.set(None);
+            self.end_job();
         });
     }
 
@@ -56,13 +57,13 @@ impl App {
                     self.unsized_model.set(None);
                     let source =
                         format!("{}, leaving out {}", file.name(), counted(imported.left_out.len(), "node"));
-                    self.open_suite(annotated(&imported), &source);
-                    self.left_out.set(imported.left_out_lines());
+                    let (text, left_out) = (annotated(&imported), imported.left_out_lines());
+                    self.tell(Event::OpenSuite { text, source, left_out });
                 }
                 ImportOutcome::NeedsDims(dims) => {
-                    self.notice.set(None);
+                    self.tell(Event::Notice(None));
                     self.unsized_model.set(Some(Unsized { file, dims }));
-                    self.go_to(Tab::Tools);
+                    self.tell(Event::GoTo(Tab::Tools));
                 }
                 ImportOutcome::Failed(why) => {
                     self.fail(format!("{} could not be imported: {why}", file.name()))

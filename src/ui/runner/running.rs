@@ -7,82 +7,82 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::saved::new_id;
-use super::{App, Job, Shown, UNTITLED};
+use super::{Runner, Shown};
 use crate::browser::BrowserLab;
 use crate::browser::store::Store;
 use crate::history::{Summary, Throttle};
 use crate::report::{Report, Status, words};
 use crate::run::{self, Progress};
 use crate::suite::{Format, Plan, Suite};
+use crate::ui::messages::{Event, Job};
+use crate::ui::state::UNTITLED;
 
 /// A redraw copies the whole report, so it waits until one case in this many has changed.
 const CASES_PER_CHANGE: usize = 20;
 
-impl App {
+impl Runner {
     /// Resolves on Cancel. None if another job has the workers.
     pub(super) fn begin_job(self) -> Option<impl Future<Output = ()>> {
-        if self.job.read_untracked().is_some() {
+        if self.is_busy.get_untracked() {
             return None;
         }
         let (sender, cancelled) = oneshot::channel::<()>();
         self.cancel.set_value(Some(sender));
-        self.notice.set(None);
-        self.job.set(Some(Job { status: "Starting".into(), share: 0.0 }));
+        self.tell(Event::Notice(None));
+        self.is_busy.set(true);
+        self.tell(Event::Job(Some(Job::starting())));
         Some(async { cancelled.await.unwrap_or_default() })
     }
 
-    pub fn cancel(self) {
-        self.cancel.set_value(None);
+    pub(super) fn report_progress(self, status: String, share: f64) {
+        self.tell(Event::Job(Some(Job { status, share })));
     }
 
-    /// The builds that this plan names and the user has not picked.
-    pub fn missing_modules(self, plan: &Plan) -> Vec<String> {
-        let mut missing = Vec::new();
-        for name in plan.contenders.iter().filter_map(|contender| contender.module.as_ref()) {
-            if !self.modules.read().contains_key(name) && !missing.contains(name) {
-                missing.push(name.clone());
-            }
-        }
-        missing
+    pub(super) fn end_job(self) {
+        self.is_busy.set(false);
+        self.tell(Event::Job(None));
     }
 
-    pub fn run_draft(self) {
-        let plan = self.editing.draft.read_untracked().plan().cloned();
-        if let Some(plan) = plan {
-            let name = plan.suite.name.clone().unwrap_or_else(|| UNTITLED.into());
-            self.start(plan, name);
-        }
+    pub(super) fn run_text(self, text: &str) {
+        let plan = Plan::parse(text, Format::of_text(text)).expect("the editor has validated this text");
+        let name = plan.suite.name.clone().unwrap_or_else(|| UNTITLED.into());
+        self.start(plan, name);
     }
 
     /// A suite that cannot run as it stands goes to the editor, which shows why.
     pub fn run_suite(self, suite: &Suite, name: String) {
         match suite.plan() {
-            Ok(plan) if untrack(|| self.missing_modules(&plan)).is_empty() => self.start(plan, name),
+            Ok(plan) if self.has_modules_of(&plan) => self.start(plan, name),
             _ => {
                 self.open_suite(suite.to_text(Format::Toml), "the run's suite, which cannot run as it stands")
             }
         }
     }
 
+    fn has_modules_of(self, plan: &Plan) -> bool {
+        let modules = self.modules.read_value();
+        plan.contenders.iter().flat_map(|contender| &contender.module).all(|name| modules.contains_key(name))
+    }
+
     fn start(self, plan: Plan, name: String) {
         let Some(cancel) = self.begin_job() else { return };
         spawn_local(async move {
             let store = Store::open().await.inspect_err(|refusal| self.unsaved(refusal)).ok();
-            let lab = BrowserLab::open(self.modules.get_untracked()).await;
+            let lab = BrowserLab::open(self.modules.get_value()).await;
             let mut recorder = Recorder::new(self, store, name, plan.cases.len());
             let report =
                 run::run(&plan, &lab, cancel, |report, progress| recorder.update(report, progress)).await;
             drop(lab);
             recorder.save(&report);
             recorder.draw(report);
-            self.job.set(None);
+            self.end_job();
             self.list_runs();
         });
     }
 }
 
 struct Recorder {
-    app: App,
+    runner: Runner,
     store: Option<Store>,
     id: String,
     name: String,
@@ -93,9 +93,9 @@ struct Recorder {
 }
 
 impl Recorder {
-    fn new(app: App, store: Option<Store>, name: String, cases: usize) -> Self {
+    fn new(runner: Runner, store: Option<Store>, name: String, cases: usize) -> Self {
         let (drawing, saving) = (Throttle::every(cases / CASES_PER_CHANGE), Throttle::every(cases));
-        Self { app, store, id: new_id(), name, is_shown: false, drawing, saving, finished_trials: 0 }
+        Self { runner, store, id: new_id(), name, is_shown: false, drawing, saving, finished_trials: 0 }
     }
 
     fn update(&mut self, report: &Report, progress: &Progress) {
@@ -110,12 +110,12 @@ impl Recorder {
                 format!("{} of {} done", progress.finished_cases, words::counted(report.cases.len(), "case"))
             }
         };
-        self.app.job.set(Some(Job { status, share: progress.share }));
+        self.runner.report_progress(status, progress.share);
 
         if self.saving.is_due(progress.changed.len()) || has_new_trials {
             self.save(report);
         } else if let Some(store) = &self.store {
-            self.app.watch(store.save_cases(&self.id, report, &progress.changed));
+            self.runner.watch(store.save_cases(&self.id, report, &progress.changed));
         }
         if self.drawing.is_due(progress.changed.len()) {
             self.draw(report.clone());
@@ -128,17 +128,17 @@ impl Recorder {
 
     fn save(&self, report: &Report) {
         if let Some(store) = &self.store {
-            self.app.watch(store.save(&self.summary(report), report));
+            self.runner.watch(store.save(&self.summary(report), report));
         }
     }
 
     fn draw(&mut self, latest: Report) {
-        match self.app.shown.get_untracked() {
+        match self.runner.shown.get_untracked() {
             Shown::Run { summary, report } if self.is_shown => {
                 summary.set(self.summary(&latest));
                 report.set(Arc::new(latest));
             }
-            _ => self.app.show_run(self.summary(&latest), latest),
+            _ => self.runner.show_run(self.summary(&latest), latest),
         }
         self.is_shown = true;
     }

@@ -1,0 +1,38 @@
+//! Suites in links, in and out. Neither runs anything.
+
+use leptos::prelude::*;
+use wasm_bindgen::JsValue;
+
+use super::App;
+use crate::browser::files::copy_text;
+use crate::link;
+
+impl App {
+    /// False if the address holds no suite.
+    pub fn open_link(self) -> bool {
+        let Some(read) = link::suite_text(&location().hash().unwrap_or_default()) else { return false };
+        match read {
+            Ok(text) => self.open_suite(text, "the link's suite. Nothing runs until you press Run"),
+            Err(why) => self.fail(format!("The link could not be opened: {why}.")),
+        }
+        // Otherwise a reload would put the link's suite back over later edits.
+        let _ =
+            window().history().and_then(|it| it.replace_state_with_url(&JsValue::NULL, "", Some(&address())));
+        true
+    }
+
+    pub fn copy_link(self) {
+        match link::fragment(self.editing.draft.read_untracked().text()) {
+            Ok(fragment) => {
+                copy_text(&(address() + &fragment));
+                self.inform("Copied a link that holds this suite.");
+            }
+            Err(why) => self.fail(format!("No link was made: {why}.")),
+        }
+    }
+}
+
+/// Without query or fragment.
+fn address() -> String {
+    location().origin().unwrap_or_default() + &location().pathname().unwrap_or_default()
+}
