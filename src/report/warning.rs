@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Report;
+use super::words::{counted, duration};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Warning {
@@ -42,7 +43,7 @@ impl From<Trouble> for Warning {
                     }
                     false => "The page is not cross-origin isolated; serve it over HTTPS or from localhost.",
                 };
-                let tick = super::words::duration(tick_ns);
+                let tick = duration(tick_ns);
                 (
                     "coarse_clock",
                     format!("The clock ticks every {tick}, so batches were made longer. {remedy}"),
@@ -59,15 +60,17 @@ impl From<Trouble> for Warning {
             Trouble::Interrupted { replicates } => (
                 "interrupted",
                 format!(
-                    "The tab was hidden or the machine slept, so {replicates} replicate(s) were dropped and \
-                     repeated. Keep the tab in view for a quicker run."
+                    "The tab was hidden or the machine slept, so {} had to be dropped and repeated. Keep the tab \
+                     in view for a quicker run.",
+                    counted(replicates as usize, "replicate")
                 ),
             ),
             Trouble::BudgetSpent { results, budget_s } => (
                 "budget_spent",
                 format!(
-                    "{results} result(s) spent their {budget_s} s before sampling was done. Raise \
-                     benchmark_timeout_s to settle them."
+                    "The budget of {budget_s} s ran out for {} before sampling was done. Raise \
+                     benchmark_timeout_s for more evidence.",
+                    counted(results, "result")
                 ),
             ),
             Trouble::Cancelled => {

@@ -1,5 +1,6 @@
 //! What would spoil a run, in a real browser.
 
+use serde_json::{Value, json};
 use tensormark::report::Status;
 
 use crate::support::{Family, Page, Server, dist};
@@ -17,27 +18,32 @@ fn a_second_tab_waits_for_the_first() {
     page.press("Run");
     page.wait_until("navigator.locks.query().then(({ held }) => held.length)");
 
-    // A frame has a lab of its own as another tab has, and stays in view.
-    let in_frame = |body: &str| format!("frames[0]?.document.{body}");
-    page.script("document.body.append(Object.assign(document.createElement('iframe'), { src: './' }))", &[]);
-    page.wait_until(&in_frame("querySelector('button.run:enabled')?.tagName"));
-    page.script(&in_frame("querySelector('button.run').click()"), &[]);
-    page.wait_until(&in_frame("body.textContent.includes('Waiting for another tab')"));
+    let first = page.session.get("window").unwrap();
+    let second = page.session.post("window/new", json!({ "type": "window" })).unwrap()["handle"].clone();
+    let switch_to = |handle: &Value| page.session.post("window", json!({ "handle": handle })).unwrap();
+    switch_to(&second);
+    page.goto(&server.url);
+    page.write_suite(ENDLESS);
+    page.press("Run");
+    page.wait_for_text(".job", "Waiting for another tab");
+    switch_to(&first);
     page.press("Cancel");
-    page.wait_until(&in_frame("querySelector('.job')?.textContent.includes('0 of 1 case')"));
+    switch_to(&second);
+    page.wait_for_text(".job", "0 of 1 case");
 }
 
 #[test]
 fn a_hidden_tab_pauses_and_the_screen_is_kept_awake() {
     let server = Server::isolated(dist());
     let page = Page::open(Family::Chromium, &server.url);
-    let count_locks = "window.awake = 0;
-        navigator.wakeLock.request = async () => (awake++, { release: () => awake-- })";
-    page.script(count_locks, &[]);
+    let watch = "window.awake = 0;
+        navigator.wakeLock.request = async () => (awake++, { release: () => awake-- });
+        const post = Worker.prototype.postMessage;
+        Worker.prototype.postMessage = function (...all) { window.isTiming ||= !!all[0].Time; post.apply(this, all) }";
+    page.script(watch, &[]);
     page.write_suite(ENDLESS);
     page.press("Run");
-    page.wait_for_text(".job", "0 of 1 case");
-    page.wait_until("awake === 1");
+    page.wait_until("window.isTiming && awake === 1");
 
     let hide = "Object.defineProperty(document, 'hidden', { value: arguments[0], configurable: true });
         document.dispatchEvent(new Event('visibilitychange'))";

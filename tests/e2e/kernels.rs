@@ -1,8 +1,9 @@
 //! Real kernels that panic, run out of memory or take too long, beside one that does not.
 
 use tensormark::report::{ContenderResult, Status};
+use tensormark::worker::module_file::ModuleFile;
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, module_text};
 
 /// The first case's result. The second case must stand, with the peak memory of its 4 MB output.
 fn beside_a_sound_case(head: &str, case: &str) -> ContenderResult {
@@ -24,10 +25,16 @@ fn a_panic_is_reported_with_its_text() {
 
 #[test]
 fn running_out_of_memory_is_that_cases_result() {
-    // Its scores take 2 GB, and the engine holds them more than once.
-    let case = "{ op = 'attention', inputs = [[1, 1, 23160, 1], [1, 1, 23160, 1], [1, 1, 23160, 1]] }";
-    let head = "contenders = [{ engine = 'ndarray' }]\nbenchmark.benchmark_timeout_s = 170";
-    let result = beside_a_sound_case(head, case);
+    // Takes all of wasm32's memory but 64 MiB, without touching it.
+    let mut module = ModuleFile::parse(&module_text("candle")).unwrap();
+    module.glue += ";{ const start = wasm_bindgen.initSync; wasm_bindgen.initSync = (options) => {
+        const { memory } = start(options);
+        memory.grow(65536 - 1024 - memory.buffer.byteLength / 65536);
+    } }";
+    let folder = Sandbox::new();
+    let path = folder.write("cramped.js", module.to_text());
+    let head = format!("contenders = [{{ engine = 'candle', module = '{}' }}]", path.display());
+    let result = beside_a_sound_case(&head, "{ op = 'relu', inputs = [[3500, 3500]] }");
     let message = result.message.unwrap();
     assert!(result.status == Status::Crashed && message.starts_with("out of memory"), "{message}");
 }
