@@ -39,7 +39,7 @@ pub fn import(args: &ImportArgs) -> Result<Exit> {
     let (cases, left_out) = (imported.suite.cases.len(), imported.left_out.len());
     let counts =
         format!("Imported {}; left out {}.", words::counted(cases, "case"), words::counted(left_out, "node"));
-    terminal::note(&print::page([counts, print::bullets(imported.left_out_lines(), terminal::width())]));
+    terminal::note(&print::page([print::bullets(imported.left_out_lines(), terminal::width()), counts]));
     Ok(Exit::Passed)
 }
 

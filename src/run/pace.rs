@@ -7,8 +7,8 @@ use crate::suite::BenchmarkConfig;
 
 const MS: f64 = 1e6;
 
-/// The most cases in play. More would share a worker's start-up further, but delay verdicts.
-pub const WINDOW_CASES: usize = 12;
+/// The most cases in play. More would share the compiler's work further, but delay verdicts.
+pub const WINDOW_CASES: usize = 24;
 /// The most bytes of tensors in play over all workers, since wasm memory never shrinks.
 pub const WINDOW_BYTES: u64 = 384 << 20;
 /// A replicate admits no more cases after this long, so that first numbers come early.

@@ -223,7 +223,7 @@ fn updates_name_every_changed_case_and_workers_hold_a_bounded_window() {
     }));
     assert_eq!(copy.unwrap().cases, report.cases);
     assert_eq!(share, 1.0);
-    assert!(lab.most_slots.get() <= 16);
+    assert_eq!(lab.most_slots.get(), 24);
 }
 
 #[test]
