@@ -20,11 +20,13 @@ const BATCHES: u64 = 8;
 /// Slow kernels get fewer batches: as many as fit in this time, or in this many ticks.
 const TIMING_NS: f64 = 24.0 * MS;
 const TIMING_TICKS: f64 = 80.0;
-const WARM_UP_BATCH_NS: f64 = 1.0 * MS;
 /// Longer work is split, so that budgets and pauses are noticed.
 const LONGEST_BATCH_NS: f64 = 100.0 * MS;
-/// A call longer than this refills the caches in a negligible part of its time.
-const LEAD_IN_BELOW_NS: f64 = 1.0 * MS;
+/// After other kernels have run, the caches take about this long, and this many passes, to fill again.
+const LEAD_IN_NS: f64 = 1.0 * MS;
+const LEAD_IN_CALLS: u64 = 4;
+/// A slow kernel gets only the passes that fit in this time.
+const LONGEST_LEAD_IN_NS: f64 = 2.0 * MS;
 /// For a reply to reach the page.
 const GRACE_S: f64 = 0.25;
 
@@ -64,7 +66,7 @@ impl Pace {
     }
 
     pub fn warm_up(&self, call_ns: f64, warmed_calls: u64) -> Timing {
-        let calls = calls_in(WARM_UP_BATCH_NS.max(self.tick_ns * TICKS_PER_BATCH / 2.0), call_ns);
+        let calls = calls_in(BATCH_NS.max(self.tick_ns * TICKS_PER_BATCH / 2.0), call_ns);
         Timing::of(1, calls, self.least_warm_calls.saturating_sub(warmed_calls), call_ns)
     }
 
@@ -101,7 +103,9 @@ impl Timing {
     fn of(batches: u64, calls: u64, owed_calls: u64, call_ns: f64) -> Self {
         let calls = calls.max(owed_calls.div_ceil(batches).min(calls_in(LONGEST_BATCH_NS, call_ns)));
         let batches = batches.max(owed_calls.div_ceil(calls));
-        Self { batches, lead_in: (call_ns < LEAD_IN_BELOW_NS).into(), calls: calls as u32 }
+        let lead_in =
+            calls_in(LEAD_IN_NS, call_ns).max(LEAD_IN_CALLS).min((LONGEST_LEAD_IN_NS / call_ns) as u64);
+        Self { batches, lead_in: lead_in as u32, calls: calls as u32 }
     }
 }
 
