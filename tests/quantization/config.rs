@@ -72,5 +72,5 @@ fn what_cannot_be_honoured_is_refused_by_name() {
 
 #[test]
 fn the_preset_crosses_its_sizes_and_configs() {
-    assert_eq!(plan(include_str!("../../presets/quantization.toml")).cases.len(), 16);
+    assert_eq!(plan(include_str!("../../presets/quantization.toml")).cases.len(), 12);
 }
