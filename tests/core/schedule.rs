@@ -201,14 +201,14 @@ fn a_coarse_clock_grows_batches_and_a_busy_machine_is_named() {
 #[test]
 fn cancelling_keeps_what_was_finished() {
     let mut lab = quiet();
-    let plan = plan(&three(), 40);
+    let plan = plan(&three(), 100);
     lab.hidden_s = (quiet().run(&plan).elapsed_s / 2.0, f64::INFINITY);
     let paused = Cell::new(false);
     let cancel = poll_fn(|_| if paused.get() { Poll::Ready(()) } else { Poll::Pending });
     let report = block_on(run::run(&plan, &&lab, cancel, |_, progress| paused.set(progress.pause.is_some())));
     assert!(!report.complete && codes(&report).contains(&"cancelled"));
     assert_eq!(report.cases[0].results[1].verdict, Some(Verdict::Slower));
-    assert_eq!(report.cases[39].results[1].status, Status::Cancelled);
+    assert_eq!(report.cases[99].results[1].status, Status::Cancelled);
     assert!(report.rows().all(|row| row.result().comparison.is_some() == (row.contender > 0)));
 }
 
