@@ -2,7 +2,7 @@
 
 use super::Fault;
 use crate::report::{CaseReport, ContenderResult, Status};
-use crate::stats::{LOOKS, Rule, Verdict, quantile};
+use crate::stats::{LOOKS, Rule, Verdict};
 
 pub(super) struct Entry {
     pub case: usize,
@@ -33,9 +33,10 @@ impl Seat {
         self.samples_ns.len()
     }
 
-    /// Its time per call in the better of its replicates so far.
+    /// Its time per call in its best replicate. With any average, a half-warm replicate would lower
+    /// the bar for the next.
     pub fn known_ns(&self) -> Option<f64> {
-        (self.replicates() > 0).then(|| quantile(self.samples_ns.iter().copied(), 0.25))
+        self.samples_ns.iter().copied().reduce(f64::min)
     }
 
     pub fn has_spent(&self, budget_s: f64) -> bool {
