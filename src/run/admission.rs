@@ -38,6 +38,7 @@ pub(super) async fn admit<L: Lab>(
                 seats.push(Seat {
                     case,
                     contender,
+                    moved_bytes: result.moved_bytes.unwrap_or(0),
                     call_ns: ns.max(pace.tick_ns),
                     spent_ns: ns,
                     ..Seat::default()

@@ -1,8 +1,9 @@
 //! A case in play, and when its contenders may leave it.
 
 use super::Fault;
+use super::timing::Sample;
 use crate::report::{CaseReport, ContenderResult, Status};
-use crate::stats::{LOOKS, Rule, Verdict};
+use crate::stats::{LOOKS, Rule, Verdict, median};
 
 pub(super) struct Entry {
     pub case: usize,
@@ -15,12 +16,19 @@ pub(super) struct Entry {
 pub(super) struct Seat {
     pub case: usize,
     pub contender: usize,
+    /// What one call reads and writes.
+    pub moved_bytes: u64,
     /// The latest estimate, for sizing batches.
     pub call_ns: f64,
+    /// Its time per call in its best replicate. With any average, a half-warm replicate would lower
+    /// the bar for the next.
+    pub known_ns: Option<f64>,
+    pub replicates: usize,
+    pub timed_calls: u64,
     /// Counts against `benchmark_timeout_s`.
     pub spent_ns: f64,
-    pub timed_calls: u64,
-    pub samples_ns: Vec<f64>,
+    /// What is left of the budget was too little for a call that it needed.
+    pub fell_short: bool,
     /// The quickest that its inputs have loaded.
     pub load_s: Option<f64>,
     /// The depth of its last batch.
@@ -29,32 +37,39 @@ pub(super) struct Seat {
 }
 
 impl Seat {
-    pub fn replicates(&self) -> usize {
-        self.samples_ns.len()
-    }
-
-    /// Its time per call in its best replicate. With any average, a half-warm replicate would lower
-    /// the bar for the next.
-    pub fn known_ns(&self) -> Option<f64> {
-        self.samples_ns.iter().copied().reduce(f64::min)
+    pub fn record(&mut self, sample: &Sample, result: &mut ContenderResult) {
+        self.call_ns = self.known_ns.map_or(sample.call_ns, |known_ns| known_ns.min(sample.call_ns));
+        self.known_ns = Some(self.call_ns);
+        self.replicates += 1;
+        self.timed_calls += sample.calls;
+        self.cast_shares.extend(sample.cast_share);
+        (result.status, result.message) = (Status::Ok, None);
+        result.samples_ns.push(sample.call_ns.round().max(1.0) as u64);
+        result.timed_calls = self.timed_calls;
+        result.cast_share = sample.cast_share.map(|_| median(self.cast_shares.iter().copied()));
     }
 
     pub fn has_spent(&self, budget_s: f64) -> bool {
-        self.spent_ns >= budget_s * 1e9
+        self.fell_short || self.spent_ns >= budget_s * 1e9
     }
 
     /// Whether the budget holds this many more calls. If not, it counts as spent.
     pub fn reserve(&mut self, calls: u32, budget_s: f64) -> bool {
-        if self.spent_ns + self.call_ns * f64::from(calls) > budget_s * 1e9 {
-            self.spent_ns = f64::INFINITY;
-        }
+        self.fell_short |= self.spent_ns + self.call_ns * f64::from(calls) > budget_s * 1e9;
         !self.has_spent(budget_s)
     }
 }
 
 impl Entry {
     pub fn replicates(&self) -> usize {
-        self.seats.iter().map(Seat::replicates).max().unwrap_or(0)
+        self.seats.iter().map(|seat| seat.replicates).max().unwrap_or(0)
+    }
+
+    /// The smallest log ratio between two of its contenders, as far as their times are known.
+    pub fn closest_gap(&self) -> f64 {
+        let mut logs: Vec<f64> = self.seats.iter().map(|seat| seat.call_ns.ln()).collect();
+        logs.sort_by(f64::total_cmp);
+        logs.windows(2).map(|pair| pair[1] - pair[0]).fold(f64::INFINITY, f64::min)
     }
 
     /// Lets go of the contenders that are settled or out of budget. Returns how many were the latter.
@@ -65,7 +80,7 @@ impl Entry {
                 if LOOKS.last() == Some(&replicates) { Vec::new() } else { self.open_pairs(row, rule) };
             self.seats.retain(|seat| open.iter().any(|pair| pair.contains(&seat.contender)));
         }
-        self.seats.extract_if(.., |seat| seat.replicates() > 0 && seat.has_spent(budget_s)).count()
+        self.seats.extract_if(.., |seat| seat.replicates > 0 && seat.has_spent(budget_s)).count()
     }
 
     /// The undecided pairs that matter: each contender against the baseline and against the leader.

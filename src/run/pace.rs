@@ -12,21 +12,23 @@ pub const WINDOW_CASES: usize = 24;
 /// The most bytes of tensors in play over all workers, since wasm memory never shrinks.
 pub const WINDOW_BYTES: u64 = 384 << 20;
 /// A replicate admits no more cases after this long, so that first numbers come early.
-pub const ADMISSION_S: f64 = 0.3;
+pub const ADMISSION_S: f64 = 0.45;
 
-const BATCH_NS: f64 = 0.6 * MS;
+const BATCH_NS: f64 = 0.5 * MS;
 const TICKS_PER_BATCH: f64 = 20.0;
 const BATCHES: u64 = 8;
 /// Slow kernels get fewer batches: as many as fit in this time, or in this many ticks.
 const TIMING_NS: f64 = 24.0 * MS;
 const TIMING_TICKS: f64 = 80.0;
+/// A close case on a noisy machine gets up to this many times as much. That is cheaper than replicates.
+const CLOSE_FACTOR: f64 = 2.5;
 /// Longer work is split, so that budgets and pauses are noticed.
 const LONGEST_BATCH_NS: f64 = 100.0 * MS;
-/// After other kernels have run, the caches take about this long, and this many passes, to fill again.
-const LEAD_IN_NS: f64 = 1.0 * MS;
-const LEAD_IN_CALLS: u64 = 4;
-/// A slow kernel gets only the passes that fit in this time.
-const LONGEST_LEAD_IN_NS: f64 = 2.0 * MS;
+/// From this rate up, a kernel's time depends on how much of its data the caches hold.
+const STREAMING_BYTES_PER_NS: f64 = 5.0;
+const LEAD_IN: LeadIn = LeadIn { calls: 2, least_ns: 0.3 * MS, most_ns: 2.0 * MS };
+/// The last cache takes several passes to give up what other kernels left there.
+const STREAMING_LEAD_IN: LeadIn = LeadIn { calls: 8, least_ns: 2.5 * MS, most_ns: 6.0 * MS };
 /// For a reply to reach the page.
 const GRACE_S: f64 = 0.25;
 
@@ -38,12 +40,25 @@ pub struct Pace {
     least_warm_calls: u64,
 }
 
+/// Untimed calls before a batch, which fill the caches again after other kernels have run.
+struct LeadIn {
+    calls: u64,
+    least_ns: f64,
+    most_ns: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct BatchSize {
+    pub lead_in: u32,
+    pub calls: u32,
+}
+
 /// A contender's timed work on one case in one replicate.
 #[derive(Clone, Copy, Debug)]
 pub struct Timing {
-    pub batches: u64,
-    pub lead_in: u32,
-    pub calls: u32,
+    pub size: BatchSize,
+    pub least_batches: usize,
+    pub most_batches: usize,
 }
 
 impl Pace {
@@ -65,9 +80,9 @@ impl Pace {
         warmed_calls < self.least_warm_calls
     }
 
-    pub fn warm_up(&self, call_ns: f64, warmed_calls: u64) -> Timing {
-        let calls = calls_in(BATCH_NS.max(self.tick_ns * TICKS_PER_BATCH / 2.0), call_ns);
-        Timing::of(1, calls, self.least_warm_calls.saturating_sub(warmed_calls), call_ns)
+    pub fn warm_up(&self, seat: &Seat, warmed_calls: u64) -> BatchSize {
+        let calls = calls_in(BATCH_NS.max(self.tick_ns * TICKS_PER_BATCH / 2.0), seat.call_ns);
+        BatchSize::of(seat, calls, self.least_warm_calls.saturating_sub(warmed_calls))
     }
 
     /// `jitter`, from 0 to 1, varies the batch so that the clock's rounding averages out.
@@ -75,11 +90,16 @@ impl Pace {
         let calls =
             calls_in(BATCH_NS.max(self.tick_ns * TICKS_PER_BATCH) * (1.0 + jitter / 4.0), seat.call_ns);
         let timing_ns = TIMING_NS.max(self.tick_ns * TIMING_TICKS);
-        let batches = calls_in(timing_ns, calls as f64 * seat.call_ns).min(BATCHES);
+        let batches = |factor: f64| {
+            calls_in(factor * timing_ns, calls as f64 * seat.call_ns).min((factor * BATCHES as f64) as u64)
+        };
         // Every contender runs until the first look, so `iterations` is met by then.
-        let replicates_left = LOOKS[0].saturating_sub(seat.replicates()).max(1) as u64;
+        let replicates_left = LOOKS[0].saturating_sub(seat.replicates).max(1) as u64;
         let owed = self.least_timed_calls.saturating_sub(seat.timed_calls).div_ceil(replicates_left);
-        Timing::of(batches, calls, owed, seat.call_ns)
+        let size = BatchSize::of(seat, calls, owed.div_ceil(batches(1.0)));
+        let [least_batches, most_batches] =
+            [1.0, CLOSE_FACTOR].map(|factor| batches(factor).max(owed.div_ceil(size.calls.into())) as usize);
+        Timing { size, least_batches, most_batches }
     }
 
     /// How long to wait for a request whose calls beyond the first should take `more_ns`.
@@ -98,14 +118,15 @@ impl Pace {
     }
 }
 
-impl Timing {
-    /// Grows the batches, and then their number, to hold the calls that the suite asks for.
-    fn of(batches: u64, calls: u64, owed_calls: u64, call_ns: f64) -> Self {
-        let calls = calls.max(owed_calls.div_ceil(batches).min(calls_in(LONGEST_BATCH_NS, call_ns)));
-        let batches = batches.max(owed_calls.div_ceil(calls));
-        let lead_in =
-            calls_in(LEAD_IN_NS, call_ns).max(LEAD_IN_CALLS).min((LONGEST_LEAD_IN_NS / call_ns) as u64);
-        Self { batches, lead_in: lead_in as u32, calls: calls as u32 }
+impl BatchSize {
+    /// Grows towards the calls that the suite asks for.
+    fn of(seat: &Seat, calls: u64, owed_calls: u64) -> Self {
+        let call_ns = seat.call_ns;
+        let calls = calls.max(owed_calls.min(calls_in(LONGEST_BATCH_NS, call_ns)));
+        let streams = seat.moved_bytes as f64 >= STREAMING_BYTES_PER_NS * call_ns;
+        let lead = if streams { STREAMING_LEAD_IN } else { LEAD_IN };
+        let lead_in = calls_in(lead.least_ns, call_ns).max(lead.calls).min((lead.most_ns / call_ns) as u64);
+        Self { lead_in: lead_in as u32, calls: calls as u32 }
     }
 }
 

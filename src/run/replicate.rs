@@ -7,7 +7,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::crew::{Crew, Member};
 use super::entry::{Entry, Seat};
-use super::pace::{Pace, Timing};
+use super::pace::{BatchSize, Pace};
 use super::timing::Sample;
 use super::warm_up::Compiler;
 use super::{Fault, Lab, Worker};
@@ -71,7 +71,7 @@ impl<L: Lab> Replicate<'_, L> {
         &self,
         member: &mut Member<'_, L>,
         seat: &mut Seat,
-        Timing { lead_in, calls, .. }: Timing,
+        BatchSize { lead_in, calls }: BatchSize,
         casts_only: bool,
     ) -> Result<f64, Spoiled> {
         seat.stack_words = (seat.stack_words + STACK_STEP) % STACK_WORDS;

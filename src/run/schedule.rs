@@ -201,15 +201,8 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
         let seats = self.window.iter_mut().flat_map(|entry| &mut entry.seats);
         for (seat, sample) in seats.zip(samples) {
             let Some(sample) = sample else { continue };
-            seat.samples_ns.push(sample.call_ns);
-            seat.call_ns = seat.known_ns().unwrap_or(sample.call_ns);
-            seat.timed_calls += sample.calls;
-            seat.cast_shares.extend(sample.cast_share);
             let result = &mut self.report.cases[seat.case].results[seat.contender];
-            (result.status, result.message) = (Status::Ok, None);
-            result.samples_ns.push(sample.call_ns.round().max(1.0) as u64);
-            result.timed_calls = seat.timed_calls;
-            result.cast_share = sample.cast_share.map(|_| median(seat.cast_shares.iter().copied()));
+            seat.record(&sample, result);
         }
     }
 

@@ -23,8 +23,9 @@ const PATIENCE_IN_STARTS: f64 = 8.0;
 const MOST_PATIENCE_S: f64 = 5.0;
 /// Enough for a kernel's lesser functions to count as hot.
 const LEAST_RUN_NS: f64 = 3e6;
-/// Between rounds, so that the compiler has the cores.
-const REST_S: f64 = 0.015;
+/// A worker rests for as long as its last round took, within these bounds, so that the compiler has the cores.
+const LEAST_REST_S: f64 = 0.01;
+const MOST_REST_S: f64 = 0.08;
 
 /// When a kernel last sped up, on any worker: they all share the browser's compiler threads.
 pub(super) struct Compiler {
@@ -65,7 +66,7 @@ impl Warming<'_> {
     }
 
     fn is_warm(&self, silence: f64) -> bool {
-        let needed_silence = match self.seat.known_ns().map(|known_ns| self.best_ns / known_ns) {
+        let needed_silence = match self.seat.known_ns.map(|known_ns| self.best_ns / known_ns) {
             Some(..=NEAR) => return self.run_ns >= LEAST_RUN_NS,
             // More likely an unlucky layout or a busy machine than the first tier.
             Some(..=FAR) => 0.15,
@@ -92,6 +93,7 @@ impl<L: Lab> Replicate<'_, L> {
             }
             cold.push(Warming { seat, best_ns: f64::INFINITY, run_ns: 0.0, calls: 0 });
         }
+        let mut round_s: Option<f64> = None;
         loop {
             let silence = compiler.silence(self.lab.now_s(), member.start_s());
             cold.retain_mut(|warming| {
@@ -101,16 +103,18 @@ impl<L: Lab> Replicate<'_, L> {
             if cold.is_empty() {
                 return Ok(());
             }
-            if cold.iter().any(|warming| warming.calls > 0) {
-                self.lab.sleep(REST_S).await;
+            if let Some(round_s) = round_s {
+                self.lab.sleep(round_s.clamp(LEAST_REST_S, MOST_REST_S)).await;
             }
+            let began_s = self.lab.now_s();
             for warming in &mut cold {
-                let timing = self.pace.warm_up(warming.seat.call_ns, warming.calls);
-                let call_ns = self.batch(member, warming.seat, timing, false).await?;
-                if warming.observe(call_ns.max(self.pace.tick_ns / f64::from(timing.calls)), timing.calls) {
+                let size = self.pace.warm_up(warming.seat, warming.calls);
+                let call_ns = self.batch(member, warming.seat, size, false).await?;
+                if warming.observe(call_ns.max(self.pace.tick_ns / f64::from(size.calls)), size.calls) {
                     compiler.delivered_s.set(self.lab.now_s());
                 }
             }
+            round_s = Some(self.lab.now_s() - began_s);
         }
     }
 }

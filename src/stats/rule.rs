@@ -119,9 +119,11 @@ impl Rule {
         }
         let TrimmedMean { mean, standard_error } = TrimmedMean::of(logs);
         let last_reach = self.pair.t(LAST_LOOK) * standard_error * (count as f64 / LAST_LOOK as f64).sqrt();
-        // Both allow for luck: the estimate may yet grow, and the noise fall.
-        let may_differ = mean.abs() + 1.5 * standard_error > last_reach;
-        let may_be_equivalent = 0.6 * last_reach < self.margin.ln();
+        // Both allow for luck: the replicates to come may move the estimate, and lower the noise.
+        let (luck, margin) =
+            (standard_error * (1.0 - count as f64 / LAST_LOOK as f64).sqrt(), self.margin.ln());
+        let may_differ = mean.abs() + luck > last_reach.max(margin);
+        let may_be_equivalent = (mean.abs() - luck).max(0.0) + 0.75 * last_reach < margin;
         !may_differ && !may_be_equivalent
     }
 
