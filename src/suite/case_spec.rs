@@ -65,6 +65,12 @@ impl CaseSpec {
         let (1, Some((variable, values))) = (sweep.len(), sweep.first_key_value()) else {
             return Err(Problem::new("sweep", "a sweep has one variable; use it on every axis that is tied"));
         };
+        let most = limits::NAME_CHARS;
+        require!(
+            variable.chars().count() <= most,
+            "sweep",
+            "for a variable's name, the limit is {most} characters"
+        );
         let most = limits::SWEEP_POINTS;
         require!(!values.is_empty(), "sweep", "`{variable}` needs at least one value");
         require!(values.len() <= most, "sweep", "{} points are over the limit of {most}", values.len());

@@ -20,6 +20,8 @@ pub const ELEMENTS: u64 = CASE_BYTES / 2;
 pub const OPTION_VALUE: u64 = 1 << 20;
 /// Output and reference values over the whole suite, with `keep_outputs`.
 pub const KEPT_VALUES: u64 = 8_000_000;
+/// The numbers in every input's `values`, with sweeps expanded. Only a sweep gets a file near this.
+pub const WRITTEN_VALUES: u64 = 8_000_000;
 pub const COUNT: u64 = 1_000_000_000;
 pub const ITERATIONS: u64 = 1_000_000_000;
 pub const TIMEOUT_S: f64 = 86_400.0;

@@ -12,6 +12,8 @@ mod dtype;
 mod input;
 mod keyword;
 pub mod limits;
+#[cfg(feature = "host")]
+mod locate;
 mod number;
 mod op;
 mod optimizer;

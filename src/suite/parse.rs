@@ -1,9 +1,9 @@
 //! Suites to and from text, with the line and column of each problem.
 
 use serde::de::DeserializeOwned;
-use toml::de::{DeTable, DeValue};
 
-use super::{Plan, Position, Problem, Problems, Suite, limits};
+use super::locate::position_at;
+use super::{Plan, Problem, Problems, Suite, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -57,44 +57,12 @@ impl Suite {
 impl Plan {
     /// Reads and validates a suite.
     pub fn parse(text: &str, format: Format) -> Result<Self, Problems> {
-        Suite::parse(text, format)?.plan().map_err(|problems| match format {
-            Format::Toml => problems.located_in(text),
-            Format::Json => problems,
-        })
+        Suite::parse(text, format)?.plan().map_err(|problems| problems.located_in(without_mark(text), format))
     }
 }
-
-impl Problems {
-    /// Adds the place of each field in this TOML text, or of the nearest table that is written.
-    pub fn located_in(mut self, text: &str) -> Self {
-        let text = without_mark(text);
-        let Ok(root) = DeTable::parse(text) else { return self };
-        let root = DeValue::Table(root.into_inner());
-        for problem in self.0.iter_mut().take(MOST_LOCATED) {
-            let mut value = &root;
-            let mut offset = None;
-            for step in problem.field.split(['.', '[', ']']).filter(|step| !step.is_empty()) {
-                let child = step.parse::<usize>().map_or_else(|_| value.get(step), |index| value.get(index));
-                let Some(child) = child else { break };
-                (value, offset) = (child.get_ref(), Some(child.span().start));
-            }
-            problem.position = offset.map(|offset| position_at(text, offset));
-        }
-        self
-    }
-}
-
-/// Finding a line reads the text up to it, which would be quadratic over thousands of problems.
-const MOST_LOCATED: usize = 100;
 
 fn without_mark(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
-}
-
-fn position_at(text: &str, offset: usize) -> Position {
-    let before = &text[..text.floor_char_boundary(offset)];
-    let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-    Position { line: before.matches('\n').count() + 1, column: before[line_start..].chars().count() + 1 }
 }
 
 fn read_toml<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {

@@ -86,11 +86,8 @@ fn resolve_cases(suite: &mut Suite, contenders: &[Contender], problems: &mut Vec
         problems.push(problem.within("benchmark"));
         Vec::new()
     });
-    let points = |spec: &CaseSpec| spec.sweep.iter().flatten().map(|(_, values)| values.len()).max();
-    let count = generated.len() + suite.cases.iter().map(|spec| points(spec).unwrap_or(1)).sum::<usize>();
-    if count > limits::CASES {
-        problems
-            .push(Problem::new("cases", format!("{count} cases are over the limit of {}", limits::CASES)));
+    if let Err(problem) = check_expansion(&suite.cases, generated.len()) {
+        problems.push(problem);
         return Vec::new();
     }
 
@@ -111,6 +108,23 @@ fn resolve_cases(suite: &mut Suite, contenders: &[Contender], problems: &mut Vec
         }
     }
     cases
+}
+
+/// Each point of a sweep is a copy of its case, so this comes before any is made.
+fn check_expansion(specs: &[CaseSpec], generated: usize) -> Result<(), Problem> {
+    let points =
+        |spec: &CaseSpec| spec.sweep.iter().flatten().map(|(_, sizes)| sizes.len()).max().unwrap_or(1);
+    let (count, most) = (generated + specs.iter().map(points).sum::<usize>(), limits::CASES);
+    require!(count <= most, "cases", "{count} cases are over the limit of {most}");
+    let written = |spec: &CaseSpec| spec.inputs.iter().flat_map(|input| &input.values).flatten().count();
+    let count: u64 = specs.iter().map(|spec| written(spec) as u64 * points(spec) as u64).sum();
+    let most = limits::WRITTEN_VALUES;
+    require!(
+        count <= most,
+        "cases",
+        "{count} numbers in `values`, with sweeps expanded, are over the limit of {most}"
+    );
+    Ok(())
 }
 
 fn resolve_case(spec: &mut CaseSpec, names: &mut Names, widest: DType) -> Result<Vec<Case>, Problem> {
@@ -145,8 +159,11 @@ impl Names {
     }
 
     fn claim(&mut self, given: &Option<String>, default: impl Fn() -> String) -> Result<String, Problem> {
-        let Some(name) = given else { return Ok(self.unique(default())) };
         let most = limits::NAME_CHARS;
+        let Some(name) = given else {
+            // It is written back into the suite, where it must be valid, suffix and all.
+            return Ok(self.unique(default().chars().take(most - " #0000".len()).collect()));
+        };
         require!(!name.trim().is_empty(), "name", "a name cannot be blank");
         require!(name.chars().count() <= most, "name", "the limit is {most} characters");
         require!(self.given.insert(name.clone()), "name", "the name `{name}` is used twice");

@@ -1,12 +1,11 @@
 //! The binary on good and bad input.
 
-use std::fs::{self, File};
+use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use tensormark::presets;
 use tensormark::report::Status;
 use tensormark::report::export::Export;
-use tensormark::suite::limits;
 use tensormark::worker::module_file::ModuleFile;
 
 use crate::reports::report;
@@ -41,7 +40,6 @@ fn bad_input_is_refused_with_its_place_and_cause() {
     sandbox.write("typo.toml", format!("{CASES}sead = 1"));
     sandbox.write("latin1.toml", b"seed = 1\nname = '\xe9'");
     sandbox.write("folder.json/file", "");
-    File::create(sandbox.path("huge.toml")).unwrap().set_len(limits::SUITE_FILE_BYTES as u64 + 1).unwrap();
     symlink("/dev/zero", sandbox.path("endless.toml")).unwrap();
     for (args, words) in [
         ("run nothing", "The presets are: default"),
@@ -49,7 +47,6 @@ fn bad_input_is_refused_with_its_place_and_cause() {
         ("run absent.toml", "cannot read absent.toml"),
         ("run typo.toml", "typo.toml: line 2"),
         ("run latin1.toml", "line 2: this is not UTF-8"),
-        ("run huge.toml", "over the limit of 16 MiB"),
         ("run endless.toml", "over the limit of 16 MiB"),
         ("run good.toml -o report.txt", "must end in one of .json"),
         ("run good.toml -o absent/report.json", "cannot write absent/report.json"),

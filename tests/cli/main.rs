@@ -3,6 +3,7 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod commands;
+mod limits;
 mod manifest;
 mod reports;
 mod scripts;

@@ -84,6 +84,17 @@ fn problems_have_a_line_and_a_column_in_characters() {
     let json = problem("{\n\"name\": \"層層\", \"sed\": 1 }");
     assert_eq!(json.position, Some(Position { line: 2, column: 19 }));
     assert!(json.message.contains("did you mean `seed`"));
+    let json = "\u{feff}{ \"cases\": [\n{ \"op\": \"relu\", \"inputs\": [[1]] },\n{ \"op\": \"relu\", \"inputs\": [[0]] }] }";
+    assert_eq!(problem(json).position, Some(Position { line: 3, column: 28 }));
+}
+
+#[test]
+fn a_long_default_name_is_cut_to_a_valid_one() {
+    let contender = format!("{{ engine = 'candle', module = '{}.js' }}", "m".repeat(100_000));
+    let plan = plan(&format!(
+        "cases = [{{ op = 'relu', inputs = [[1]] }}]\ncontenders = [{contender}, {contender}]"
+    ));
+    assert_eq!(plan.suite.plan().unwrap(), plan);
 }
 
 #[test]
