@@ -6,6 +6,7 @@ pub mod forest;
 pub mod listing;
 mod marks;
 mod plot;
+mod room;
 pub mod samples;
 mod scale;
 mod shown;
