@@ -10,7 +10,6 @@ mod runs;
 mod support;
 mod verdicts;
 
-use std::fs;
 use std::time::Instant;
 
 use clap::{Parser, Subcommand};
@@ -53,17 +52,6 @@ fn main() {
         Some(Measure::Page) => page::measure(),
         None => println!("Name what to measure; `--help` lists the choices."),
     }
-}
-
-/// A copy of the site's files, to add to or take from.
-fn copy_of_site() -> Sandbox {
-    let site = Sandbox::new();
-    for file in
-        fs::read_dir(support::dist()).unwrap().map(Result::unwrap).filter(|file| file.path().is_file())
-    {
-        fs::copy(file.path(), site.path(file.file_name().to_str().unwrap())).unwrap();
-    }
-    site
 }
 
 /// The report, and the seconds that the whole command took.

@@ -22,7 +22,7 @@ pub fn run(page: &Page) -> Value {
 
 pub fn measure() {
     sizes();
-    let site = crate::copy_of_site();
+    let site = crate::support::copy_of_site();
     let server = Server::isolated(site.path(""));
     let show = |what: &str, ms: Value| {
         let ms = serde_json::from_value(ms.clone()).unwrap_or_else(|_| vec![ms.as_f64().unwrap()]);

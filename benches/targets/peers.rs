@@ -26,7 +26,7 @@ struct Tinybench {
 
 /// Needs `npm ci`, for tinybench.
 pub fn measure(options: &Options) {
-    let site = crate::copy_of_site();
+    let site = crate::support::copy_of_site();
     site.write("index.html", "<!doctype html><title>peers</title>");
     site.write("peers.js", include_str!("peers.js"));
     site.write("tinybench.js", fs::read(repository().join("node_modules/tinybench/dist/index.js")).unwrap());

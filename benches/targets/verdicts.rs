@@ -78,7 +78,7 @@ fn results(reports: &[Report], contender: usize) -> impl Iterator<Item = &Conten
 }
 
 fn run_unisolated(suite: &Suite, browser: &str) -> (Report, f64) {
-    let (site, start) = (crate::copy_of_site(), Instant::now());
+    let (site, start) = (crate::support::copy_of_site(), Instant::now());
     std::fs::remove_file(site.path("service-worker.js")).unwrap();
     let server = Server::plain(site.path(""));
     let page = Page::open(Family::named(browser.as_ref()).expect("chromium or firefox"), &server.url);

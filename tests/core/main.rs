@@ -3,6 +3,7 @@
 
 mod allocator;
 mod candle_graph_oracle;
+mod docs;
 mod exports;
 mod robustness;
 mod schedule;

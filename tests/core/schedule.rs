@@ -9,7 +9,7 @@ use futures_executor::block_on;
 use tensormark::calibrate::{self, Calibration};
 use tensormark::report::{Report, Status, words};
 use tensormark::run::{self, Fault, Pause};
-use tensormark::stats::{LOOKS, Verdict};
+use tensormark::stats::{LOOKS, Rule, Verdict};
 
 use crate::scripted_lab::{Act, Noise, ScriptedLab, contenders, mixed_ns, plan};
 
@@ -145,6 +145,37 @@ fn iterations_and_warm_up_iterations_are_least_counts() {
     for worker in lab.batches.borrow().chunk_by(|a, b| a.0 == b.0) {
         assert!(worker.iter().map(|batch| batch.3).sum::<u32>() >= 700 + timed_per_replicate / 2);
     }
+}
+
+#[test]
+fn only_a_close_case_on_a_noisy_machine_gets_more_batches() {
+    let batches = |per_batch, handicap| {
+        let lab = ScriptedLab::new(1, Noise { per_batch, ..Noise::QUIET }, |_, _| 1e6);
+        let result =
+            lab.run(&plan(&contenders(&[("a", 0.0), ("b", handicap)]), 1)).cases[0].results[0].clone();
+        // At 1 ms, a batch is one call.
+        result.timed_calls as f64 / result.samples_ns.len() as f64
+    };
+    assert_eq!([batches(0.002, 3.0), batches(0.05, 200.0)], [8.0; 2]);
+    assert!((16.0..=20.0).contains(&batches(0.05, 3.0)));
+}
+
+#[test]
+fn a_kernel_that_streams_memory_is_timed_on_warm_caches() {
+    let mut lab = ScriptedLab::new(1, Noise::QUIET, |_, _| 200e3);
+    lab.cold_calls = 8;
+    let head = format!("{}[[cases]]\nop = 'relu'\ninputs = [[1000000]]", contenders(&[("a", 0.0)]));
+    let median_ns = lab.run(&plan(&head, 0)).cases[0].results[0].median_ns.unwrap();
+    assert!((median_ns / 200e3 - 1.0).abs() < 0.02, "{median_ns}");
+}
+
+#[test]
+fn a_pair_just_inside_the_margin_is_given_up() {
+    let rule = Rule::new(2.0, 10, 2);
+    let samples =
+        |mean: f64| (0..18).map(|at| (mean + 5e3 * f64::from(at % 3 - 1)) as u64).collect::<Vec<_>>();
+    let is_hopeless = |mean| rule.is_hopeless(&[1_000_000; 18], &samples(mean));
+    assert_eq!([1.005e6, 1.018e6, 1.021e6].map(is_hopeless), [false, true, false]);
 }
 
 #[test]

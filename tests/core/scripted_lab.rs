@@ -67,6 +67,8 @@ pub struct ScriptedLab {
     pub hidden_s: (f64, f64),
     /// What each worker says its start took.
     pub start_s: f64,
+    /// The calls at the start of each batch, lead-in included, that take half as long again.
+    pub cold_calls: u32,
     pub checker_fault: Option<Fault>,
     /// Every batch, as its worker's number, its case and contender, and its calls.
     pub batches: RefCell<Vec<(u32, String, String, u32)>>,
@@ -84,6 +86,7 @@ impl ScriptedLab {
             acts: Vec::new(),
             hidden_s: (f64::INFINITY, f64::INFINITY),
             start_s: 0.05,
+            cold_calls: 0,
             checker_fault: None,
             batches: RefCell::default(),
             workers_started: Cell::new(0),
@@ -282,7 +285,9 @@ impl Worker for ScriptedWorker<'_> {
     }
 
     async fn time_ns(&self, batch: Batch, limit_s: f64) -> Result<f64, Fault> {
-        let ns = self.call(batch.slot, batch.calls, limit_s)?;
+        let cold = self.lab.cold_calls.saturating_sub(batch.lead_in).min(batch.calls);
+        let ns = self.call(batch.slot, batch.calls, limit_s)?
+            * (1.0 + 0.5 * f64::from(cold) / f64::from(batch.calls));
         Ok(if batch.casts_only { ns / 4.0 } else { ns })
     }
 

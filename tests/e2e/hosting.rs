@@ -1,21 +1,11 @@
 //! The site on a plain static host: under a sub-path, with no headers, offline, and redeployed.
 
-use std::fs;
-
 use sha2::{Digest, Sha256};
 
-use crate::support::{Family, Page, Sandbox, Server, dist};
+use crate::support::{Family, Page, Server, copy_of_site};
 use crate::workbench::run_tiny;
 
 const CACHED: &str = "document.documentElement.dataset.offline";
-
-fn copy_of_site() -> Sandbox {
-    let site = Sandbox::new();
-    for file in fs::read_dir(dist()).unwrap().map(Result::unwrap).filter(|file| file.path().is_file()) {
-        fs::copy(file.path(), site.path(file.file_name().to_str().unwrap())).unwrap();
-    }
-    site
-}
 
 #[test]
 fn it_is_isolated_without_headers_takes_a_new_deployment_and_runs_offline() {

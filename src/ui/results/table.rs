@@ -37,7 +37,6 @@ fn class(column: Column) -> String {
         Column::Contender => "contender",
         Column::Median => "median",
         Column::Verdict => "verdict",
-
         _ => "extra",
     };
     format!("col-{part} {}", alignment(column.is_numeric()))

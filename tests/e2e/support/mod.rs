@@ -9,6 +9,7 @@ mod sandbox;
 mod server;
 mod workbench;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -52,4 +53,13 @@ pub fn module_text(engine: &str) -> String {
     let glue = std::fs::read_to_string(dist().join(format!("{engine}.js"))).unwrap();
     let wasm = std::fs::read(dist().join(format!("{engine}_bg.wasm"))).unwrap();
     tensormark::worker::module_file::ModuleFile { glue, wasm }.to_text()
+}
+
+/// The site's files, to add to or take from.
+pub fn copy_of_site() -> Sandbox {
+    let site = Sandbox::new();
+    for file in fs::read_dir(dist()).unwrap().map(Result::unwrap).filter(|file| file.path().is_file()) {
+        fs::copy(file.path(), site.path(file.file_name().to_str().unwrap())).unwrap();
+    }
+    site
 }
