@@ -65,13 +65,6 @@ impl Entry {
         self.seats.iter().map(|seat| seat.replicates).max().unwrap_or(0)
     }
 
-    /// The smallest log ratio between two of its contenders, as far as their times are known.
-    pub fn closest_gap(&self) -> f64 {
-        let mut logs: Vec<f64> = self.seats.iter().map(|seat| seat.call_ns.ln()).collect();
-        logs.sort_by(f64::total_cmp);
-        logs.windows(2).map(|pair| pair[1] - pair[0]).fold(f64::INFINITY, f64::min)
-    }
-
     /// Lets go of the contenders that are settled or out of budget. Returns how many were the latter.
     pub fn release(&mut self, row: &CaseReport, rule: &Rule, budget_s: f64) -> usize {
         let replicates = self.replicates();

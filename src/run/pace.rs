@@ -12,7 +12,7 @@ pub const WINDOW_CASES: usize = 24;
 /// The most bytes of tensors in play over all workers, since wasm memory never shrinks.
 pub const WINDOW_BYTES: u64 = 384 << 20;
 /// A replicate admits no more cases after this long, so that first numbers come early.
-pub const ADMISSION_S: f64 = 0.45;
+pub const ADMISSION_S: f64 = 0.3;
 
 const BATCH_NS: f64 = 0.5 * MS;
 const TICKS_PER_BATCH: f64 = 20.0;
@@ -28,7 +28,7 @@ const LONGEST_BATCH_NS: f64 = 100.0 * MS;
 const STREAMING_BYTES_PER_NS: f64 = 5.0;
 const LEAD_IN: LeadIn = LeadIn { calls: 2, least_ns: 0.3 * MS, most_ns: 2.0 * MS };
 /// The last cache takes several passes to give up what other kernels left there.
-const STREAMING_LEAD_IN: LeadIn = LeadIn { calls: 8, least_ns: 2.5 * MS, most_ns: 6.0 * MS };
+const STREAMING_LEAD_IN: LeadIn = LeadIn { calls: 8, least_ns: 2.0 * MS, most_ns: 6.0 * MS };
 /// For a reply to reach the page.
 const GRACE_S: f64 = 0.25;
 

@@ -46,7 +46,8 @@ impl<L: Lab> Replicate<'_, L> {
             seat.stack_words = random.random_range(0..STACK_WORDS);
             seats[seat.contender].push(seat);
         }
-        let compiler = Compiler::watched_from(self.lab.now_s());
+        let workers = seats.iter().filter(|seats| !seats.is_empty()).count();
+        let compiler = Compiler::watched_from(self.lab.now_s(), workers, self.lab.environment().cores);
         let members = crew.members.iter_mut().zip(seats);
         let mut warm_ups: Vec<_> =
             members.map(|(member, seats)| self.warm_up(member, seats, &compiler)).collect();

@@ -11,7 +11,7 @@ use super::replicate::{Replicate, Spoiled};
 
 /// Inputs that load this quickly are loaded anew for each batch, and so get a new layout.
 const RELOAD_BELOW_S: f64 = 0.002;
-/// A sample is precise enough once its error is this share of the closest gap in its case.
+/// A sample is precise enough once its error is this share of the gap to a rival.
 const ERROR_IN_GAPS: f64 = 1.0 / 8.0;
 /// About what one compiled copy differs from the next, which no number of batches removes.
 const LEAST_ERROR: f64 = 0.004;
@@ -27,17 +27,19 @@ pub(super) struct Sample {
 struct Turn<'a> {
     seat: &'a mut Seat,
     timing: Timing,
-    wanted_error: f64,
     /// Fastest first.
     times_ns: Vec<f64>,
 }
 
 impl Turn<'_> {
     /// A seat whose budget ran out may not be warm, so it is timed only if it has no sample at all.
-    fn is_due(&self, case_is_rough: bool, budget_s: f64) -> bool {
-        let batches = if case_is_rough { self.timing.most_batches } else { self.timing.least_batches };
-        (self.times_ns.is_empty() && self.seat.replicates == 0)
-            || (self.times_ns.len() < batches && !self.seat.has_spent(budget_s))
+    fn is_due(&self, case: &[Self], budget_s: f64) -> bool {
+        let (done, Timing { least_batches, most_batches, .. }) = (self.times_ns.len(), self.timing);
+        // The first numbers should come early.
+        let is_first = self.seat.replicates == 0;
+        let is_wanted = done < least_batches
+            || (done < most_batches && !is_first && case.iter().any(|rival| self.is_blurred_with(rival)));
+        (done == 0 && is_first) || (is_wanted && !self.seat.has_spent(budget_s))
     }
 
     /// A mean, to average over layouts; of the faster half, since disturbances only add time.
@@ -46,15 +48,21 @@ impl Turn<'_> {
         kept.iter().sum::<f64>() / kept.len() as f64
     }
 
-    /// Whether more batches would sharpen the comparison. This only spends time; it is not evidence.
-    fn is_rough(&self) -> bool {
+    /// Roughly the relative error of [`Self::call_ns`]. It only decides where time is spent, and is not evidence.
+    fn error(&self) -> f64 {
         /// For normal noise: the faster half's standard error in one batch, over its distance from the median.
         const ERROR_PER_DISTANCE: f64 = 1.3;
         let count = self.times_ns.len();
-        self.times_ns.get(count.div_ceil(2)).is_some_and(|middle_ns| {
-            let distance = middle_ns / self.call_ns() - 1.0;
-            ERROR_PER_DISTANCE * distance / (count as f64).sqrt() > self.wanted_error
+        self.times_ns.get(count.div_ceil(2)).map_or(0.0, |middle_ns| {
+            ERROR_PER_DISTANCE * (middle_ns / self.call_ns() - 1.0) / (count as f64).sqrt()
         })
+    }
+
+    /// The same from either side, so that the two go on together and meet the same conditions.
+    fn is_blurred_with(&self, rival: &Self) -> bool {
+        let gap = (self.seat.call_ns / rival.seat.call_ns).ln().abs();
+        self.seat.contender != rival.seat.contender
+            && self.error().max(rival.error()) > (ERROR_IN_GAPS * gap).max(LEAST_ERROR)
     }
 }
 
@@ -67,26 +75,21 @@ impl<L: Lab> Replicate<'_, L> {
         entries: &mut [Entry],
         random: &mut impl Rng,
     ) -> Result<Vec<Option<Sample>>, Spoiled> {
-        let mut turns = Vec::new();
-        for entry in entries {
-            let wanted_error = (ERROR_IN_GAPS * entry.closest_gap()).max(LEAST_ERROR);
-            for seat in &mut entry.seats {
-                let timing = self.pace.timing(seat, random.random());
-                turns.push(Turn { seat, timing, wanted_error, times_ns: Vec::new() });
-            }
-        }
+        let mut turns: Vec<Turn> = (entries.iter_mut().flat_map(|entry| &mut entry.seats))
+            .map(|seat| Turn { timing: self.pace.timing(seat, random.random()), seat, times_ns: Vec::new() })
+            .collect();
         loop {
             let mut due = Vec::new();
             for case in turns.chunk_by_mut(|a, b| a.seat.case == b.seat.case) {
-                // Its contenders go on together, so that they meet the same conditions.
-                let (is_rough, first) = (case.iter().any(Turn::is_rough), due.len());
-                due.extend(case.iter_mut().filter(|turn| turn.is_due(is_rough, self.pace.budget_s)));
+                let is_due: Vec<_> = case.iter().map(|turn| turn.is_due(case, self.pace.budget_s)).collect();
+                let first = due.len();
+                due.extend(case.iter_mut().zip(is_due).filter_map(|(turn, is_due)| is_due.then_some(turn)));
                 due[first..].shuffle(random);
             }
             if due.is_empty() {
                 break;
             }
-            for Turn { seat, timing, times_ns, .. } in due {
+            for Turn { seat, timing, times_ns } in due {
                 let member = &mut crew.members[seat.contender];
                 if !times_ns.is_empty() && seat.load_s.is_some_and(|seconds| seconds < RELOAD_BELOW_S) {
                     self.load(member, seat).await?;

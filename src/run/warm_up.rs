@@ -11,7 +11,7 @@ use super::entry::Seat;
 use super::replicate::{Replicate, Spoiled};
 
 /// A batch this much faster than all before it shows that new code has arrived.
-const SPEED_UP: f64 = 1.1;
+const SPEED_UP: f64 = 1.2;
 /// Of its known time, for a kernel to be warm at once.
 const NEAR: f64 = 1.12;
 /// The first tier is at least this much slower on a kernel's main loop.
@@ -30,18 +30,22 @@ const MOST_REST_S: f64 = 0.08;
 /// When a kernel last sped up, on any worker: they all share the browser's compiler threads.
 pub(super) struct Compiler {
     began_s: f64,
+    /// Workers per core, and at least 1. They start together, so each start is this much slower.
+    crowding: f64,
     delivered_s: Cell<f64>,
 }
 
 impl Compiler {
-    pub fn watched_from(now_s: f64) -> Self {
-        Self { began_s: now_s, delivered_s: now_s.into() }
+    pub fn watched_from(now_s: f64, workers: usize, cores: u32) -> Self {
+        let crowding = (workers as f64 / f64::from(cores.max(1))).max(1.0);
+        Self { began_s: now_s, crowding, delivered_s: now_s.into() }
     }
 
     /// Its silence, in units of patience. A machine that has been slow so far gets more.
     fn silence(&self, now_s: f64, start_s: f64) -> f64 {
         let delivered_s = self.delivered_s.get();
-        let patience_s = (PATIENCE_IN_STARTS * start_s).max((delivered_s - self.began_s) / 2.0);
+        let patience_s =
+            (PATIENCE_IN_STARTS * start_s / self.crowding).max((delivered_s - self.began_s) / 2.0);
         (now_s - delivered_s) / patience_s.clamp(PATIENCE_S, MOST_PATIENCE_S)
     }
 }
