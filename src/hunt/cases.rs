@@ -148,14 +148,6 @@ fn per_axis(choices: &mut Choices, name: &'static str, axes: usize, least: usize
     (1..=axes).map(|axis| shared + usize::from(axes > 1 && choices.flag((name, axis), 0.05))).collect()
 }
 
-fn unless_all(values: &[usize], default: usize) -> Option<PerAxis> {
-    values.iter().any(|&value| value != default).then(|| PerAxis::of(values))
-}
-
-fn padding(pairs: &[(usize, usize)]) -> Option<Padding> {
-    pairs.iter().any(|&pair| pair != (0, 0)).then(|| Padding::of_pairs(pairs))
-}
-
 fn conv(choices: &mut Choices, spec: &mut CaseSpec, axes: usize) -> Vec<Vec<usize>> {
     let transposed = spec.op.signature().options.contains(&"output_padding");
     let groups = 1 + choices.amount(("groups", 0), 0.3, 8);
@@ -176,10 +168,10 @@ fn conv(choices: &mut Choices, spec: &mut CaseSpec, axes: usize) -> Vec<Vec<usiz
     }
     if transposed {
         let most = (0..axes).map(|axis| stride[axis].max(dilation[axis]) - 1).min().unwrap_or(0);
-        spec.output_padding = unless_all(&[choices.amount(("output padding", 0), 0.4, most)], 0);
+        spec.output_padding = PerAxis::unless_all(&[choices.amount(("output padding", 0), 0.4, most)], 0);
     }
-    (spec.stride, spec.dilation) = (unless_all(&stride, 1), unless_all(&dilation, 1));
-    (spec.padding, spec.groups) = (padding(&pairs), (groups > 1).then_some(groups as u64));
+    (spec.stride, spec.dilation) = (PerAxis::unless_all(&stride, 1), PerAxis::unless_all(&dilation, 1));
+    (spec.padding, spec.groups) = (Padding::unless_none(&pairs), (groups > 1).then_some(groups as u64));
     let bias = choices.flag(("bias", 0), 0.4).then(|| vec![groups * made]);
     [x, weight].into_iter().chain(bias).collect()
 }
@@ -190,7 +182,7 @@ fn pool(choices: &mut Choices, spec: &mut CaseSpec) -> Vec<Vec<usize>> {
     let pads = per_axis(choices, "padding", 2, 0, 2);
     let pads = [0, 1].map(|axis| pads[axis].min(kernel[axis] / 2));
     spec.kernel = Some(PerAxis::of(&kernel));
-    spec.padding = padding(&pads.map(|pad| (pad, pad)));
+    spec.padding = Padding::unless_none(&pads.map(|pad| (pad, pad)));
     spec.stride =
         choices.flag(("own stride", 0), 0.6).then(|| PerAxis::of(&per_axis(choices, "stride", 2, 1, 3)));
     let mut x = vec![choices.size(("batch", 0), 3), choices.size(("channels", 0), WIDE)];

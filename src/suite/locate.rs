@@ -14,6 +14,8 @@ impl Problems {
     /// Adds the place of each field, or of the nearest table that is written.
     pub(super) fn located_in(self, text: &str, format: Format) -> Self {
         match format {
+            // Reading a file that is over a limit for a second time would double the wait.
+            _ if self.0.iter().all(|problem| problem.field.is_empty()) => self,
             Format::Toml => {
                 let Ok(root) = DeTable::parse(text) else { return self };
                 self.located(text, &DeValue::Table(root.into_inner()), |value, step| {

@@ -49,6 +49,11 @@ impl PerAxis {
         Ok(values)
     }
 
+    /// `None` where every value is the option's default.
+    pub fn unless_all(values: &[usize], default: usize) -> Option<Self> {
+        values.iter().any(|&value| value != default).then(|| Self::of(values))
+    }
+
     /// The shortest way to write these values.
     pub fn of(values: &[usize]) -> Self {
         match values {
@@ -65,6 +70,11 @@ impl Padding {
             *pair = sides.resolve::<2>("padding", 0)?.into();
         }
         Ok(pairs)
+    }
+
+    /// `None` where nothing is padded.
+    pub fn unless_none(pairs: &[(usize, usize)]) -> Option<Self> {
+        pairs.iter().any(|&pair| pair != (0, 0)).then(|| Self::of_pairs(pairs))
     }
 
     /// The shortest way to write these `(begin, end)` pairs.

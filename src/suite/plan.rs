@@ -19,6 +19,8 @@ pub struct Plan {
 impl Suite {
     /// Validates everything, and reports the first problem of each table.
     pub fn plan(&self) -> Result<Plan, Problems> {
+        let generated = self.benchmark.quantize_cases().map_err(|problem| problem.within("benchmark"));
+        check_expansion(&self.cases, generated.as_ref().map_or(0, Vec::len))?;
         let mut problems = Vec::new();
         let mut suite = Suite { benchmark: self.benchmark.filled(), ..self.clone() };
         problems.extend(self.check_settings().err());
@@ -29,7 +31,8 @@ impl Suite {
         }
         let contenders = self.resolve_contenders(&mut problems);
         suite.contenders = contenders.iter().map(Contender::to_spec).collect();
-        let cases = resolve_cases(&mut suite, &contenders, &mut problems);
+        let generated = generated.map_err(|problem| problems.push(problem)).unwrap_or_default();
+        let cases = resolve_cases(&mut suite, generated, &contenders, &mut problems);
 
         if problems.is_empty() {
             problems.extend(self.check_amount(&cases, contenders.len()).err());
@@ -81,16 +84,12 @@ impl Suite {
 }
 
 /// Also writes each case's name and default options back into `suite`.
-fn resolve_cases(suite: &mut Suite, contenders: &[Contender], problems: &mut Vec<Problem>) -> Vec<Case> {
-    let generated = suite.benchmark.quantize_cases().unwrap_or_else(|problem| {
-        problems.push(problem.within("benchmark"));
-        Vec::new()
-    });
-    if let Err(problem) = check_expansion(&suite.cases, generated.len()) {
-        problems.push(problem);
-        return Vec::new();
-    }
-
+fn resolve_cases(
+    suite: &mut Suite,
+    generated: Vec<(String, CaseSpec)>,
+    contenders: &[Contender],
+    problems: &mut Vec<Problem>,
+) -> Vec<Case> {
     let dtypes = contenders.iter().flat_map(|contender| [contender.dtype, contender.compute]);
     let widest = dtypes.max_by_key(|dtype| dtype.bytes()).unwrap_or_default();
     let mut names = Names::reserving(suite.cases.iter().map(|spec| &spec.name));
@@ -115,13 +114,13 @@ fn check_expansion(specs: &[CaseSpec], generated: usize) -> Result<(), Problem> 
     let points =
         |spec: &CaseSpec| spec.sweep.iter().flatten().map(|(_, sizes)| sizes.len()).max().unwrap_or(1);
     let (count, most) = (generated + specs.iter().map(points).sum::<usize>(), limits::CASES);
-    require!(count <= most, "cases", "{count} cases are over the limit of {most}");
+    require!(count <= most, "", "{count} cases are over the limit of {most}");
     let written = |spec: &CaseSpec| spec.inputs.iter().flat_map(|input| &input.values).flatten().count();
     let count: u64 = specs.iter().map(|spec| written(spec) as u64 * points(spec) as u64).sum();
     let most = limits::WRITTEN_VALUES;
     require!(
         count <= most,
-        "cases",
+        "",
         "{count} numbers in `values`, with sweeps expanded, are over the limit of {most}"
     );
     Ok(())

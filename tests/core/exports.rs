@@ -1,6 +1,7 @@
 //! Reports as files and in words.
 
 use tensormark::report::export::Export;
+use tensormark::report::export::markdown::escape;
 use tensormark::report::{Report, words};
 use tensormark::stats::{Interval, Verdict};
 use tensormark::worker::module_file::ModuleFile;
@@ -30,6 +31,12 @@ fn names_stay_text_in_markdown() {
     assert!(
         markdown.contains("**a is fastest in all 5 cases.**") && markdown.contains("- Browser: scripted")
     );
+}
+
+#[test]
+fn markdown_leaves_numbers_bare_and_starts_no_list() {
+    let escaped = ["0.33", "-1.5", "1. first", "2)", "- item", "---"].map(escape);
+    assert_eq!(escaped, ["0.33", "-1.5", "1\\. first", "2\\)", "\\- item", "\\---"]);
 }
 
 #[test]

@@ -111,15 +111,6 @@ fn matmul(node: &Node) -> Specs {
     Ok([Some(product), scale, bias].into_iter().flatten().collect())
 }
 
-/// `None` where every value is the suite's default.
-fn unless_all(default: usize, values: &[usize]) -> Option<PerAxis> {
-    values.iter().any(|&value| value != default).then(|| PerAxis::of(values))
-}
-
-fn padding(pairs: &[(usize, usize)]) -> Option<Padding> {
-    pairs.iter().any(|&pair| pair != (0, 0)).then(|| Padding::of_pairs(pairs))
-}
-
 fn conv(node: &Node) -> Result<CaseSpec, String> {
     let (window, [x, weight]) = (Window::of(node)?, node.operands()?);
     let op = match (node.op == "ConvTranspose", window.kernel.len()) {
@@ -138,11 +129,11 @@ fn conv(node: &Node) -> Result<CaseSpec, String> {
     };
     let shapes: Vec<_> = [x, weight].into_iter().chain(bias).map(|input| &input.shape[..]).collect();
     Ok(CaseSpec {
-        stride: unless_all(1, &window.stride),
-        padding: padding(&window.padding),
-        dilation: unless_all(1, &window.dilation),
+        stride: PerAxis::unless_all(&window.stride, 1),
+        padding: Padding::unless_none(&window.padding),
+        dilation: PerAxis::unless_all(&window.dilation, 1),
         groups: node.int("group").filter(|&groups| groups != 1).map(|groups| groups.max(0) as u64),
-        output_padding: unless_all(0, &window.output_padding),
+        output_padding: PerAxis::unless_all(&window.output_padding, 0),
         ..case(op, &shapes)
     })
 }
@@ -155,7 +146,7 @@ fn pool(node: &Node, op: OpKind) -> Result<CaseSpec, String> {
         window.stride.insert(0, 1);
         window.padding.insert(0, (0, 0));
     }
-    let padding = padding(&window.padding);
+    let padding = Padding::unless_none(&window.padding);
     let skips_padding = op == OpKind::AvgPool2d && padding.is_some() && !node.flag("count_include_pad");
     let lacks = [
         (window.kernel.len() != 2, "has 1 or 2 spatial axes"),

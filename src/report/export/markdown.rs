@@ -40,8 +40,11 @@ pub fn escape(text: &str) -> String {
     let mut rest = text.trim().chars().peekable();
     while let Some(char) = rest.next() {
         let in_word = previous.is_alphanumeric() && rest.peek().is_some_and(|next| next.is_alphanumeric());
-        let starts_list = escaped.is_empty() && matches!(char, '-' | '+')
-            || matches!(char, '.' | ')') && escaped.bytes().all(|byte| byte.is_ascii_digit());
+        let starts_list = match char {
+            '-' | '+' => escaped.is_empty(),
+            '.' | ')' => escaped.bytes().all(|byte| byte.is_ascii_digit()),
+            _ => false,
+        } && !rest.peek().is_some_and(char::is_ascii_digit);
         match char {
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
