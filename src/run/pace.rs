@@ -22,6 +22,8 @@ const TIMING_NS: f64 = 24.0 * MS;
 const TIMING_TICKS: f64 = 80.0;
 /// A close case on a noisy machine gets up to this many times as much. That is cheaper than replicates.
 const CLOSE_FACTOR: f64 = 2.5;
+/// A lone call is easily disturbed, so a close case may take a second if they are shorter than this.
+const SECOND_CALL_BELOW_NS: f64 = 250.0 * MS;
 /// Longer work is split, so that budgets and pauses are noticed.
 const LONGEST_BATCH_NS: f64 = 100.0 * MS;
 /// From this rate up, a kernel's time depends on how much of its data the caches hold.
@@ -90,15 +92,16 @@ impl Pace {
         let calls =
             calls_in(BATCH_NS.max(self.tick_ns * TICKS_PER_BATCH) * (1.0 + jitter / 4.0), seat.call_ns);
         let timing_ns = TIMING_NS.max(self.tick_ns * TIMING_TICKS);
-        let batches = |factor: f64| {
-            calls_in(factor * timing_ns, calls as f64 * seat.call_ns).min((factor * BATCHES as f64) as u64)
-        };
+        let fitting = |span_ns: f64, most: u64| calls_in(span_ns, calls as f64 * seat.call_ns).min(most);
+        let usual = fitting(timing_ns, BATCHES);
+        let close = fitting(CLOSE_FACTOR * timing_ns, (CLOSE_FACTOR * BATCHES as f64) as u64)
+            .max(fitting(SECOND_CALL_BELOW_NS, 2));
         // Every contender runs until the first look, so `iterations` is met by then.
         let replicates_left = LOOKS[0].saturating_sub(seat.replicates).max(1) as u64;
         let owed = self.least_timed_calls.saturating_sub(seat.timed_calls).div_ceil(replicates_left);
-        let size = BatchSize::of(seat, calls, owed.div_ceil(batches(1.0)));
+        let size = BatchSize::of(seat, calls, owed.div_ceil(usual));
         let [least_batches, most_batches] =
-            [1.0, CLOSE_FACTOR].map(|factor| batches(factor).max(owed.div_ceil(size.calls.into())) as usize);
+            [usual, close].map(|batches| batches.max(owed.div_ceil(size.calls.into())) as usize);
         Timing { size, least_batches, most_batches }
     }
 

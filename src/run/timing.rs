@@ -52,10 +52,16 @@ impl Turn<'_> {
     fn error(&self) -> f64 {
         /// For normal noise: the faster half's standard error in one batch, over its distance from the median.
         const ERROR_PER_DISTANCE: f64 = 1.3;
-        let count = self.times_ns.len();
-        self.times_ns.get(count.div_ceil(2)).map_or(0.0, |middle_ns| {
-            ERROR_PER_DISTANCE * (middle_ns / self.call_ns() - 1.0) / (count as f64).sqrt()
-        })
+        /// A lone batch has no scatter to judge by, only its distance from earlier replicates.
+        const LONE_ERROR: f64 = 0.02;
+        match self.times_ns[..] {
+            [] => 0.0,
+            [lone_ns] => (lone_ns / self.seat.call_ns - 1.0).max(LONE_ERROR),
+            ref all => {
+                let distance = all[all.len().div_ceil(2)] / self.call_ns() - 1.0;
+                ERROR_PER_DISTANCE * distance / (all.len() as f64).sqrt()
+            }
+        }
     }
 
     /// The same from either side, so that the two go on together and meet the same conditions.

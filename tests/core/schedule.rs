@@ -161,6 +161,17 @@ fn only_a_close_case_on_a_noisy_machine_gets_more_batches() {
 }
 
 #[test]
+fn a_slow_kernel_is_timed_again_only_beside_a_close_rival() {
+    let calls_per_replicate = |handicap| {
+        let lab = ScriptedLab::new(1, Noise::QUIET, |_, _| 70e6);
+        let report = lab.run(&plan(&contenders(&[("a", 0.0), ("b", handicap)]), 1));
+        report.cases[0].results[0].timed_calls as f64 / report.cases[0].results[0].samples_ns.len() as f64
+    };
+    assert_eq!(calls_per_replicate(100.0), 1.0);
+    assert!((1.5..=2.0).contains(&calls_per_replicate(5.0)));
+}
+
+#[test]
 fn a_kernel_that_streams_memory_is_timed_on_warm_caches() {
     let mut lab = ScriptedLab::new(1, Noise::QUIET, |_, _| 200e3);
     lab.cold_calls = 8;
