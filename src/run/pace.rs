@@ -84,22 +84,30 @@ impl Pace {
 
     pub fn warm_up(&self, seat: &Seat, warmed_calls: u64) -> BatchSize {
         let calls = calls_in(BATCH_NS.max(self.tick_ns * TICKS_PER_BATCH / 2.0), seat.call_ns);
-        BatchSize::of(seat, calls, self.least_warm_calls.saturating_sub(warmed_calls))
+        BatchSize::of(
+            seat.call_ns,
+            seat.moved_bytes,
+            calls,
+            self.least_warm_calls.saturating_sub(warmed_calls),
+        )
     }
 
-    /// `jitter`, from 0 to 1, varies the batch so that the clock's rounding averages out.
+    /// `jitter`, from 0 to 1, is shared by a case's contenders. It varies the batch, so that the clock's
+    /// rounding averages out. It also moves every threshold: of two equal kernels on either side of a fixed
+    /// one, the first would always get more lead-in, and so stay ahead.
     pub fn timing(&self, seat: &Seat, jitter: f64) -> Timing {
+        let about_ns = seat.call_ns * (0.8 + 0.4 * jitter);
         let calls =
             calls_in(BATCH_NS.max(self.tick_ns * TICKS_PER_BATCH) * (1.0 + jitter / 4.0), seat.call_ns);
         let timing_ns = TIMING_NS.max(self.tick_ns * TIMING_TICKS);
-        let fitting = |span_ns: f64, most: u64| calls_in(span_ns, calls as f64 * seat.call_ns).min(most);
+        let fitting = |span_ns: f64, most: u64| calls_in(span_ns, calls as f64 * about_ns).min(most);
         let usual = fitting(timing_ns, BATCHES);
         let close = fitting(CLOSE_FACTOR * timing_ns, (CLOSE_FACTOR * BATCHES as f64) as u64)
             .max(fitting(SECOND_CALL_BELOW_NS, 2));
         // Every contender runs until the first look, so `iterations` is met by then.
         let replicates_left = LOOKS[0].saturating_sub(seat.replicates).max(1) as u64;
         let owed = self.least_timed_calls.saturating_sub(seat.timed_calls).div_ceil(replicates_left);
-        let size = BatchSize::of(seat, calls, owed.div_ceil(usual));
+        let size = BatchSize::of(about_ns, seat.moved_bytes, calls, owed.div_ceil(usual));
         let [least_batches, most_batches] =
             [usual, close].map(|batches| batches.max(owed.div_ceil(size.calls.into())) as usize);
         Timing { size, least_batches, most_batches }
@@ -123,10 +131,9 @@ impl Pace {
 
 impl BatchSize {
     /// Grows towards the calls that the suite asks for.
-    fn of(seat: &Seat, calls: u64, owed_calls: u64) -> Self {
-        let call_ns = seat.call_ns;
+    fn of(call_ns: f64, moved_bytes: u64, calls: u64, owed_calls: u64) -> Self {
         let calls = calls.max(owed_calls.min(calls_in(LONGEST_BATCH_NS, call_ns)));
-        let streams = seat.moved_bytes as f64 >= STREAMING_BYTES_PER_NS * call_ns;
+        let streams = moved_bytes as f64 >= STREAMING_BYTES_PER_NS * call_ns;
         let lead = if streams { STREAMING_LEAD_IN } else { LEAD_IN };
         let lead_in = calls_in(lead.least_ns, call_ns).max(lead.calls).min((lead.most_ns / call_ns) as u64);
         Self { lead_in: lead_in as u32, calls: calls as u32 }

@@ -42,10 +42,17 @@ impl Turn<'_> {
         (done == 0 && is_first) || (is_wanted && !self.seat.has_spent(budget_s))
     }
 
-    /// A mean, to average over layouts; of the faster half, since disturbances only add time.
-    fn call_ns(&self) -> f64 {
-        let kept = &self.times_ns[..self.times_ns.len().div_ceil(2)];
-        kept.iter().sum::<f64>() / kept.len() as f64
+    fn faster_half(&self) -> &[f64] {
+        &self.times_ns[..self.times_ns.len().div_ceil(2)]
+    }
+
+    /// A mean, to average over layouts; of the faster half, since disturbances only add time. A batch
+    /// that is one tick longer counts too, or the clock would always be rounded down.
+    fn call_ns(&self, tick_ns: f64) -> f64 {
+        // Not exactly one tick, since the tick is only measured.
+        let slack_ns = 1.1 * tick_ns / f64::from(self.timing.size.calls);
+        let longest_ns = self.faster_half().last().map_or(0.0, |ns| ns + slack_ns);
+        mean(&self.times_ns[..self.times_ns.partition_point(|&ns| ns <= longest_ns)])
     }
 
     /// Roughly the relative error of [`Self::call_ns`]. It only decides where time is spent, and is not evidence.
@@ -58,7 +65,7 @@ impl Turn<'_> {
             [] => 0.0,
             [lone_ns] => (lone_ns / self.seat.call_ns - 1.0).max(LONE_ERROR),
             ref all => {
-                let distance = all[all.len().div_ceil(2)] / self.call_ns() - 1.0;
+                let distance = all[all.len().div_ceil(2)] / mean(self.faster_half()) - 1.0;
                 ERROR_PER_DISTANCE * distance / (all.len() as f64).sqrt()
             }
         }
@@ -72,6 +79,10 @@ impl Turn<'_> {
     }
 }
 
+fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
 impl<L: Lab> Replicate<'_, L> {
     /// Each round gives every case one batch per contender, back to back and in a new random order.
     /// So a case's batches are spread out, and one burst of noise cannot hit them all.
@@ -81,9 +92,13 @@ impl<L: Lab> Replicate<'_, L> {
         entries: &mut [Entry],
         random: &mut impl Rng,
     ) -> Result<Vec<Option<Sample>>, Spoiled> {
-        let mut turns: Vec<Turn> = (entries.iter_mut().flat_map(|entry| &mut entry.seats))
-            .map(|seat| Turn { timing: self.pace.timing(seat, random.random()), seat, times_ns: Vec::new() })
-            .collect();
+        let mut turns = Vec::new();
+        for entry in entries {
+            let jitter = random.random();
+            for seat in &mut entry.seats {
+                turns.push(Turn { timing: self.pace.timing(seat, jitter), seat, times_ns: Vec::new() });
+            }
+        }
         loop {
             let mut due = Vec::new();
             for case in turns.chunk_by_mut(|a, b| a.seat.case == b.seat.case) {
@@ -111,7 +126,7 @@ impl<L: Lab> Replicate<'_, L> {
                 samples.push(None);
                 continue;
             }
-            let (call_ns, contender) = (turn.call_ns(), turn.seat.contender);
+            let (call_ns, contender) = (turn.call_ns(self.pace.tick_ns), turn.seat.contender);
             let mut cast_share = None;
             if self.plan.contenders[contender].is_bridged() {
                 let casts_ns =

@@ -181,6 +181,21 @@ fn a_kernel_that_streams_memory_is_timed_on_warm_caches() {
 }
 
 #[test]
+fn no_threshold_of_the_lead_in_parts_two_equal_kernels() {
+    // Each is at a threshold: for one call of lead-in, for two, and for counting as streaming.
+    let call_ns = |case: &str, name: &str| {
+        [2e6, 1e6, 1.6e6][case.parse::<usize>().unwrap()] * if name == "a" { 1.0005 } else { 0.9995 }
+    };
+    let mut lab = ScriptedLab::new(1, Noise { per_batch: 0.0, tick_ns: 100.0, ..Noise::QUIET }, call_ns);
+    lab.cold_calls = 2;
+    let streaming = "[[cases]]\nname = '2'\nop = 'relu'\ninputs = [[1000000]]";
+    let plan = plan(&format!("{}{streaming}", contenders(&[("a", 0.0), ("b", 0.0)])), 2);
+    for case in lab.run(&plan).cases {
+        assert_eq!(case.results[1].verdict, Some(Verdict::Equivalent), "case {}", case.name);
+    }
+}
+
+#[test]
 fn a_pair_just_inside_the_margin_is_given_up() {
     let rule = Rule::new(2.0, 10, 2);
     let samples =
