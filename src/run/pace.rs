@@ -31,6 +31,8 @@ const STREAMING_BYTES_PER_NS: f64 = 5.0;
 const LEAD_IN: LeadIn = LeadIn { calls: 2, least_ns: 0.3 * MS, most_ns: 2.0 * MS };
 /// The last cache takes several passes to give up what other kernels left there.
 const STREAMING_LEAD_IN: LeadIn = LeadIn { calls: 8, least_ns: 2.0 * MS, most_ns: 6.0 * MS };
+/// Inputs that load this quickly are loaded anew for each batch, and so get a new layout.
+const RELOAD_BELOW_S: f64 = 0.002;
 /// For a reply to reach the page.
 const GRACE_S: f64 = 0.25;
 
@@ -61,6 +63,7 @@ pub struct Timing {
     pub size: BatchSize,
     pub least_batches: usize,
     pub most_batches: usize,
+    pub reloads: bool,
 }
 
 impl Pace {
@@ -96,7 +99,8 @@ impl Pace {
     /// rounding averages out. It also moves every threshold: of two equal kernels on either side of a fixed
     /// one, the first would always get more lead-in, and so stay ahead.
     pub fn timing(&self, seat: &Seat, jitter: f64) -> Timing {
-        let about_ns = seat.call_ns * (0.8 + 0.4 * jitter);
+        let shift = 0.8 + 0.4 * jitter;
+        let about_ns = seat.call_ns * shift;
         let calls =
             calls_in(BATCH_NS.max(self.tick_ns * TICKS_PER_BATCH) * (1.0 + jitter / 4.0), seat.call_ns);
         let timing_ns = TIMING_NS.max(self.tick_ns * TIMING_TICKS);
@@ -110,7 +114,8 @@ impl Pace {
         let size = BatchSize::of(about_ns, seat.moved_bytes, calls, owed.div_ceil(usual));
         let [least_batches, most_batches] =
             [usual, close].map(|batches| batches.max(owed.div_ceil(size.calls.into())) as usize);
-        Timing { size, least_batches, most_batches }
+        let reloads = seat.load_s.is_some_and(|seconds| seconds * shift < RELOAD_BELOW_S);
+        Timing { size, least_batches, most_batches, reloads }
     }
 
     /// How long to wait for a request whose calls beyond the first should take `more_ns`.

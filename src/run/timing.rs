@@ -9,8 +9,6 @@ use super::entry::{Entry, Seat};
 use super::pace::Timing;
 use super::replicate::{Replicate, Spoiled};
 
-/// Inputs that load this quickly are loaded anew for each batch, and so get a new layout.
-const RELOAD_BELOW_S: f64 = 0.002;
 /// A sample is precise enough once its error is this share of the gap to a rival.
 const ERROR_IN_GAPS: f64 = 1.0 / 8.0;
 /// About what one compiled copy differs from the next, which no number of batches removes.
@@ -112,7 +110,7 @@ impl<L: Lab> Replicate<'_, L> {
             }
             for Turn { seat, timing, times_ns } in due {
                 let member = &mut crew.members[seat.contender];
-                if !times_ns.is_empty() && seat.load_s.is_some_and(|seconds| seconds < RELOAD_BELOW_S) {
+                if !times_ns.is_empty() && timing.reloads {
                     self.load(member, seat).await?;
                 }
                 let call_ns = self.batch(member, seat, timing.size, false).await?;

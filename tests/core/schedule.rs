@@ -196,6 +196,15 @@ fn no_threshold_of_the_lead_in_parts_two_equal_kernels() {
 }
 
 #[test]
+fn two_equal_kernels_are_reloaded_alike() {
+    let mut lab = ScriptedLab::new(1, Noise { per_batch: 0.0, tick_ns: 100.0, ..Noise::QUIET }, |_, _| 1e6);
+    lab.load_ns = |name| if name == "a" { 2.0001e6 } else { 1.9999e6 };
+    lab.run(&plan(&contenders(&[("a", 0.0), ("b", 0.0)]), 4));
+    let [a, b] = ["a", "b"].map(|name| lab.loads.borrow().iter().filter(|&loaded| loaded == name).count());
+    assert!(a == b && a > 4 * LOOKS[0], "{a} and {b} loads");
+}
+
+#[test]
 fn a_pair_just_inside_the_margin_is_given_up() {
     let rule = Rule::new(2.0, 10, 2);
     let samples =

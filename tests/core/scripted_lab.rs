@@ -69,6 +69,10 @@ pub struct ScriptedLab {
     pub start_s: f64,
     /// The calls at the start of each batch, lead-in included, that take half as long again.
     pub cold_calls: u32,
+    /// By contender name.
+    pub load_ns: fn(&str) -> f64,
+    /// The contender of every load.
+    pub loads: RefCell<Vec<String>>,
     pub checker_fault: Option<Fault>,
     /// Every batch, as its worker's number, its case and contender, and its calls.
     pub batches: RefCell<Vec<(u32, String, String, u32)>>,
@@ -87,6 +91,8 @@ impl ScriptedLab {
             hidden_s: (f64::INFINITY, f64::INFINITY),
             start_s: 0.05,
             cold_calls: 0,
+            load_ns: |_| 0.0,
+            loads: RefCell::default(),
             checker_fault: None,
             batches: RefCell::default(),
             workers_started: Cell::new(0),
@@ -258,6 +264,8 @@ impl Worker for ScriptedWorker<'_> {
     }
 
     async fn load(&self, slot: u32, Task { case, contender, .. }: Task) -> Result<Loaded, Fault> {
+        self.lab.now_ns.set(self.lab.now_ns.get() + (self.lab.load_ns)(&contender.name));
+        self.lab.loads.borrow_mut().push(contender.name.clone());
         let handicap = 1.0 + contender.handicap_percent / 100.0;
         let call_ns = (self.lab.call_ns)(&case.name, &contender.name) * handicap * self.lab.copy_bias();
         let stored_bytes = case.bytes(contender.dtype);
