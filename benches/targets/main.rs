@@ -2,6 +2,7 @@
 //!
 //! Run `scripts/build` first, and let nothing else use the machine.
 
+mod growth;
 mod kernels;
 mod page;
 mod peers;
@@ -10,6 +11,8 @@ mod runs;
 mod support;
 mod verdicts;
 
+use std::path::PathBuf;
+use std::process::Command;
 use std::time::Instant;
 
 use clap::{Parser, Subcommand};
@@ -36,9 +39,15 @@ enum Measure {
     Rates,
     /// The time of each preset named, and what the CLI adds to it.
     Presets { names: Vec<String> },
-    /// Time and memory at 30 cases and at 300.
-    Scale,
-    /// The page's size, and how soon it loads, answers, responds and cancels.
+    /// A run's time and memory at 30 cases and at 300.
+    Scale {
+        /// Run on the page, which also draws and saves as it goes.
+        #[arg(long)]
+        page: bool,
+    },
+    /// Every other feature, at a usual size and at ten times that.
+    Growth(growth::Options),
+    /// The page's size, and how soon it loads, answers and cancels.
     Page,
 }
 
@@ -48,10 +57,24 @@ fn main() {
         Some(Measure::Peers(options)) => peers::measure(&options),
         Some(Measure::Rates) => runs::rates(),
         Some(Measure::Presets { names }) => runs::presets(&names),
-        Some(Measure::Scale) => runs::scale(),
+        Some(Measure::Scale { page }) => runs::scale(page),
+        Some(Measure::Growth(options)) => growth::measure(&options),
         Some(Measure::Page) => page::measure(),
         None => println!("Name what to measure; `--help` lists the choices."),
     }
+}
+
+/// The CLI that scripts/build makes.
+fn program() -> PathBuf {
+    support::repository().join("target/release/tensormark")
+}
+
+/// The largest of Chromium's renderers, which is the one that holds the page and its workers.
+fn renderer_megabytes() -> f64 {
+    let listed = Command::new("ps").args(["-A", "-ww", "-o", "rss=,args="]).output().unwrap().stdout;
+    let listed = String::from_utf8_lossy(&listed);
+    let renderers = listed.lines().filter(|line| line.contains("--type=renderer"));
+    renderers.filter_map(|line| line.split_whitespace().next()?.parse().ok()).fold(0.0, f64::max) / 1e3
 }
 
 /// The report, and the seconds that the whole command took.
@@ -60,7 +83,7 @@ fn run(suite: &Suite, flags: &[&str]) -> (Report, f64) {
     sandbox.write("suite.json", suite.to_text(Format::Json));
     let start = Instant::now();
     let output = sandbox
-        .command(Sandbox::PROGRAM)
+        .command(program())
         .args(["run", "suite.json", "--output", "report.json"])
         .args(flags)
         .output();

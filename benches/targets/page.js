@@ -39,38 +39,86 @@ export async function run() {
   return moments.map((moment) => moment - start);
 }
 
+/** @param {number} within */
+export function ends(within) {
+  const late = new Promise((resolve) => setTimeout(resolve, within, false));
+  return Promise.race([late, until(() => !find(".job")).then(() => true)]);
+}
+
 /** @param {number} after */
 export async function cancel(after) {
   find("button.run").click();
   await new Promise((resolve) => setTimeout(resolve, after));
-  const start = performance.now();
-  [...document.querySelectorAll("button")].find((it) => it.textContent === "Cancel")?.click();
-  return (await until(() => !find(".job"))) - start;
+  return press("Cancel", ".masthead:not(:has(.job))");
 }
 
 /**
- * Each of ten keys.
+ * The median of eleven keys.
  * @param {string} css
  */
 export async function type(css) {
   const [field, times] = [find(css), /** @type {number[]} */ ([])];
   field.focus();
   field.setSelectionRange(9, 9);
-  for (const key of "abcdefghij") {
+  for (const key of "abcdefghijk") {
     await new Promise((resolve) => setTimeout(resolve, 150));
     const start = performance.now();
     document.execCommand("insertText", false, key);
     await painted();
     times.push(performance.now() - start);
   }
-  return times;
+  return times.sort((a, b) => a - b)[5];
 }
 
-/** @param {string} url Of a report, which is dropped on the page. */
-export async function drop(url) {
+/**
+ * @param {() => void} act
+ * @param {string} outcome What the page then shows.
+ */
+async function timed(act, outcome) {
+  const start = performance.now();
+  act();
+  return (await until(() => find(outcome))) - start;
+}
+
+/**
+ * @param {string} url Of a file, which is dropped on the page.
+ * @param {string} outcome
+ */
+export async function drop(url, outcome) {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([await (await fetch(url)).blob()], url));
-  const start = performance.now();
-  find("main").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-  return (await until(() => find("tr.result"))) - start;
+  const event = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
+  return timed(() => find("main").dispatchEvent(event), outcome);
+}
+
+/**
+ * @param {string} label
+ * @param {string} outcome
+ */
+export function press(label, outcome) {
+  const button = [...document.querySelectorAll("button")].find((it) => it.textContent === label);
+  if (!button || button.disabled) throw new Error(`${label} cannot be pressed`);
+  return timed(() => button.click(), outcome);
+}
+
+/**
+ * @param {string} css
+ * @param {string} outcome
+ */
+export function click(css, outcome) {
+  return timed(() => find(css).click(), outcome);
+}
+
+/**
+ * @param {string} css Of a list.
+ * @param {string} value
+ */
+export function choose(css, value) {
+  find(css).value = value;
+  return timed(() => find(css).dispatchEvent(new Event("change", { bubbles: true })), css);
+}
+
+/** @param {string} fragment */
+export function follow(fragment) {
+  return timed(() => (location.hash = fragment), ".notice");
 }

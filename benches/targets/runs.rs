@@ -1,6 +1,5 @@
 //! Whole runs through the CLI.
 
-use std::process::Command;
 use std::time::Duration;
 
 use tensormark::presets;
@@ -9,7 +8,8 @@ use tensormark::report::{Status, words};
 use tensormark::stats::quantile;
 use tensormark::suite::{Format, Suite};
 
-use crate::{kernels, run, verdicts};
+use crate::support::{Family, Server, dist};
+use crate::{kernels, page, renderer_megabytes, run, verdicts};
 
 pub fn rates() {
     let text = "cases = [{ op = 'matmul', inputs = [['n', 'n'], ['n', 'n']], sweep = { n = [512] } }]";
@@ -37,13 +37,16 @@ pub fn presets(names: &[String]) {
     }
 }
 
-pub fn scale() {
+pub fn scale(on_page: bool) {
     for repeats in [1, 10] {
         let mut suite = verdicts::suite(1, 25.0);
         let engine = suite.contenders[0].engine;
         suite.cases = (0..3 * repeats).flat_map(|table| kernels::table(table % 3, engine)).collect();
         let (report, resident) = std::thread::scope(|scope| {
-            let running = scope.spawn(|| run(&suite, &[]).0);
+            let running = scope.spawn(|| match on_page {
+                true => page::report_of(&suite, &Server::isolated(dist()), Family::Chromium),
+                false => run(&suite, &[]).0,
+            });
             let mut resident = Vec::new();
             while !running.is_finished() {
                 resident.push(renderer_megabytes());
@@ -61,13 +64,4 @@ pub fn scale() {
             thirds.map(|third| quantile(third.iter().copied(), 1.0)).collect::<Vec<_>>(),
         );
     }
-}
-
-/// The largest of Chromium's renderers, which is the one that holds the page and its workers.
-fn renderer_megabytes() -> f64 {
-    let listed = Command::new("ps").args(["-A", "-ww", "-o", "rss=,args="]).output().unwrap().stdout;
-    let listed = String::from_utf8_lossy(&listed);
-    let renderers =
-        listed.lines().filter(|line| line.contains("--type=renderer") && line.contains("tensormark-"));
-    renderers.filter_map(|line| line.split_whitespace().next()?.parse().ok()).fold(0.0, f64::max) / 1e3
 }

@@ -7,10 +7,10 @@ use std::time::Instant;
 use tensormark::report::export::Export;
 use tensormark::report::{ContenderResult, Report, words};
 use tensormark::stats::{Verdict, quantile};
-use tensormark::suite::{ContenderSpec, Engine, Format, Suite};
+use tensormark::suite::{ContenderSpec, Engine, Suite};
 
 use crate::kernels;
-use crate::support::{Family, Page, Server};
+use crate::support::{Family, Server};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -80,11 +80,8 @@ fn results(reports: &[Report], contender: usize) -> impl Iterator<Item = &Conten
 fn run_unisolated(suite: &Suite, browser: &str) -> (Report, f64) {
     let (site, start) = (crate::support::copy_of_site(), Instant::now());
     std::fs::remove_file(site.path("service-worker.js")).unwrap();
-    let server = Server::plain(site.path(""));
-    let page = Page::open(Family::named(browser.as_ref()).expect("chromium or firefox"), &server.url);
-    page.write_suite(&suite.to_text(Format::Toml));
-    crate::page::run(&page);
-    (page.exported(), start.elapsed().as_secs_f64())
+    let family = Family::named(browser.as_ref()).expect("chromium or firefox");
+    (crate::page::report_of(suite, &Server::plain(site.path("")), family), start.elapsed().as_secs_f64())
 }
 
 fn launch(options: &Options, handicap: f64) -> Vec<Report> {

@@ -17,6 +17,8 @@ const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
 pub struct Driver {
     pub url: String,
     _running: Running,
+    /// A driver that is ended leaves its browser's profile behind.
+    _scratch: TempDir,
 }
 
 impl Driver {
@@ -27,8 +29,10 @@ impl Driver {
                 ("geckodriver", &["--port=0", "--websocket-port=0"][..], "Listening on 127.0.0.1:")
             }
         };
-        let mut running = Running::start(Command::new(program).args(args));
-        Self { url: format!("http://127.0.0.1:{}", running.port_after(before_port)), _running: running }
+        let scratch = TempDir::new().unwrap();
+        let mut running = Running::start(Command::new(program).args(args).env("TMPDIR", scratch.path()));
+        let url = format!("http://127.0.0.1:{}", running.port_after(before_port));
+        Self { url, _running: running, _scratch: scratch }
     }
 }
 
