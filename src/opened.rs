@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use serde::de::IgnoredAny;
 
 use crate::report::{ReplicatedComparison, Report};
-use crate::suite::{Format, Problem, limits};
+use crate::suite::{Format, Problem, Suite, limits};
 
 #[derive(Debug)]
 pub enum Opened {
-    /// Valid or not: the editor shows its problems.
+    /// Valid or not, unless it is far too large: the editor shows its problems.
     Suite(String),
     Report(Box<Report>),
     /// Written by candle-graph.
@@ -48,10 +48,7 @@ impl Opened {
                     .map(|read| Self::Comparison(read.into()));
             }
         }
-        if text.len() > limits::SUITE_FILE_BYTES {
-            let most = limits::SUITE_FILE_BYTES >> 20;
-            return Err(Problem::new("", format!("the suite is over the limit of {most} MiB")));
-        }
+        Suite::check_bulk(&text, Format::of_text(&text))?;
         // A text area has no byte-order mark, and only one kind of line end.
         Ok(Self::Suite(text.trim_start_matches('\u{feff}').replace("\r\n", "\n")))
     }

@@ -6,7 +6,7 @@ use toml_edit::{DocumentMut, Item};
 
 use super::control::shown;
 use super::{Control, Table, document, path};
-use crate::suite::{Engine, Format, OpKind, Plan, Problem, StabilityTestConfig, Suite, limits};
+use crate::suite::{Engine, Format, OpKind, Plan, Problem, StabilityTestConfig, Suite};
 
 /// Lists that have items even when the text leaves them out. They are written out once edited.
 const IMPLIED_LISTS: [&str; 2] = ["contenders", "stability.optimizers"];
@@ -47,7 +47,7 @@ impl Draft {
     pub fn new(text: String) -> Self {
         let format = Format::of_text(&text);
         let document = match format {
-            _ if text.len() > limits::SUITE_FILE_BYTES => None,
+            _ if Suite::check_bulk(&text, format).is_err() => None,
             Format::Toml => text.parse().ok(),
             Format::Json => {
                 Suite::parse(&text, format).ok().and_then(|suite| suite.to_text(Format::Toml).parse().ok())

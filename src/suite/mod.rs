@@ -2,6 +2,8 @@
 //! validated and resolved, and is the only form that reaches an engine.
 
 mod benchmark;
+#[cfg(feature = "host")]
+mod bulk;
 mod case;
 mod case_spec;
 mod contender;

@@ -39,10 +39,7 @@ impl Format {
 impl Suite {
     /// Reads a suite without validating it.
     pub fn parse(text: &str, format: Format) -> Result<Self, Problem> {
-        if text.len() > limits::SUITE_FILE_BYTES {
-            let most = limits::SUITE_FILE_BYTES >> 20;
-            return Err(Problem::new("", format!("the suite is over the limit of {most} MiB")));
-        }
+        Self::check_bulk(text, format)?;
         format.read(text)
     }
 

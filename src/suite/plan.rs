@@ -113,8 +113,7 @@ fn resolve_cases(
 fn check_expansion(specs: &[CaseSpec], generated: usize) -> Result<(), Problem> {
     let points =
         |spec: &CaseSpec| spec.sweep.iter().flatten().map(|(_, sizes)| sizes.len()).max().unwrap_or(1);
-    let (count, most) = (generated + specs.iter().map(points).sum::<usize>(), limits::CASES);
-    require!(count <= most, "", "{count} cases are over the limit of {most}");
+    check_case_count(generated + specs.iter().map(points).sum::<usize>())?;
     let written = |spec: &CaseSpec| spec.inputs.iter().flat_map(|input| &input.values).flatten().count();
     let count: u64 = specs.iter().map(|spec| written(spec) as u64 * points(spec) as u64).sum();
     let most = limits::WRITTEN_VALUES;
@@ -123,6 +122,11 @@ fn check_expansion(specs: &[CaseSpec], generated: usize) -> Result<(), Problem> 
         "",
         "{count} numbers in `values`, with sweeps expanded, are over the limit of {most}"
     );
+    Ok(())
+}
+
+pub(super) fn check_case_count(count: usize) -> Result<(), Problem> {
+    require!(count <= limits::CASES, "", "{count} cases are over the limit of {}", limits::CASES);
     Ok(())
 }
 

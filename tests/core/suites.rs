@@ -266,3 +266,12 @@ fn model_presets_add_up_to_the_published_models() {
     assert_eq!((layers("mobilenet-v2"), layers("deepbench")), (53, 29));
     assert!((giga_multiply_adds("mobilenet-v2") - 0.30).abs() < 0.005);
 }
+
+#[test]
+fn only_cases_count_in_a_long_text() {
+    let lookalikes = "# op = 'relu'\n".repeat(40_000);
+    let case = "[[cases]]\nop = 'relu'\ninputs = [['op']]\nsweep = { op = [8] }\n".repeat(5_000);
+    let text = format!("{lookalikes}description = \"\"\"{}\"\"\"\n{case}", lookalikes.replace('#', ""));
+    assert!(text.len() > 1 << 20);
+    assert_eq!(Plan::parse(&text, Format::Toml).unwrap().cases.len(), 5_000);
+}
