@@ -11,21 +11,34 @@ use tempfile::NamedTempFile;
 use super::exit::refusal;
 use crate::suite::{Format, Suite};
 
-pub fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
-    let unreadable = |error| refusal!("cannot read {}: {error}", path.display());
-    let too_large = || refusal!("{} is over the limit of {} MiB", path.display(), limit >> 20);
-    let file = File::open(path).map_err(unreadable)?;
-    if file.metadata().map_err(unreadable)?.len() > limit as u64 {
-        return Err(too_large());
+pub fn open(path: &Path, limit: usize) -> Result<File> {
+    let file = File::open(path).map_err(|error| unreadable(path, &error))?;
+    let found = file.metadata().map_err(|error| unreadable(path, &error))?;
+    if found.is_dir() {
+        return Err(unreadable(path, &io::ErrorKind::IsADirectory.into()));
     }
-    // A pipe has no length to ask for.
-    let mut bytes = Vec::new();
-    file.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-    if bytes.len() > limit { Err(too_large()) } else { Ok(bytes) }
+    if found.len() > limit as u64 { Err(too_large(path, limit)) } else { Ok(file) }
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> anyhow::Error {
+    refusal!("cannot read {}: {error}", path.display())
+}
+
+fn too_large(path: &Path, limit: usize) -> anyhow::Error {
+    refusal!("{} is over the limit of {} MiB", path.display(), limit >> 20)
 }
 
 pub fn read_text(path: &Path, limit: usize) -> Result<String> {
-    String::from_utf8(read_bytes(path, limit)?).map_err(|error| {
+    // A pipe has no length to ask for.
+    let mut bytes = Vec::new();
+    open(path, limit)?
+        .take(limit as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| unreadable(path, &error))?;
+    if bytes.len() > limit {
+        return Err(too_large(path, limit));
+    }
+    String::from_utf8(bytes).map_err(|error| {
         let readable = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         let line = 1 + readable.iter().filter(|&&byte| byte == b'\n').count();
         refusal!("{}: line {line}: this is not UTF-8 text; save the file as UTF-8", path.display())

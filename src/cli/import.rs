@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::args::ImportArgs;
 use super::exit::{Exit, refusal};
-use super::files::{SuiteOutput, read_bytes};
+use super::files::{self, SuiteOutput};
 use super::{print, terminal};
 use crate::import::{self, ImportOutcome, ImportRequest};
 use crate::report::words;
@@ -23,8 +23,8 @@ pub fn import(args: &ImportArgs) -> Result<Exit> {
     let output =
         args.output.as_deref().map(|path| SuiteOutput::check(path, Some(&args.model))).transpose()?;
     let name = args.model.file_stem().unwrap_or_default().to_string_lossy().into();
-    let bytes = read_bytes(&args.model, limits::MODEL_FILE_BYTES)?;
-    let imported = match import::import(&ImportRequest { name, bytes, dims }) {
+    let file = files::open(&args.model, limits::MODEL_FILE_BYTES)?;
+    let imported = match import::import(&ImportRequest { name, dims }, file) {
         ImportOutcome::Imported(imported) => imported,
         ImportOutcome::Failed(reason) => return Err(refusal!("{model}: {}", terminal::plain(&reason))),
         ImportOutcome::NeedsDims(names) => {

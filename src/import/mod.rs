@@ -16,12 +16,14 @@ use crate::suite::Suite;
 pub struct ImportRequest {
     /// Becomes the suite's name.
     pub name: String,
-    /// The .onnx file. External data is never needed.
-    #[serde(with = "serde_bytes")]
-    pub bytes: Vec<u8>,
     /// A size for each symbolic dimension of the model's inputs.
     pub dims: BTreeMap<String, u64>,
 }
+
+/// What the page sends to its importer.
+#[cfg(all(feature = "web", target_arch = "wasm32"))]
+#[derive(Serialize, Deserialize)]
+pub struct FileRequest(pub ImportRequest, #[serde(with = "serde_wasm_bindgen::preserve")] pub web_sys::Blob);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[expect(clippy::large_enum_variant, reason = "there is one outcome per file")]

@@ -1,4 +1,6 @@
-//! Files that are incomplete, damaged or no models at all.
+//! Files that are large, incomplete, damaged or no models at all.
+
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
 
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -6,7 +8,7 @@ use rand_xoshiro::Xoshiro256Plus;
 use rten_onnx::onnx::{DataLocation, TensorProto};
 use tensormark::engines::onnxruntime::writer::Attribute::{Int, Text};
 use tensormark::engines::onnxruntime::writer::floats;
-use tensormark::import::ImportOutcome;
+use tensormark::import::{ImportOutcome, ImportRequest, import};
 
 use crate::model::{Model, failure, ints, outcome};
 
@@ -108,4 +110,26 @@ fn a_senseless_graph_gives_a_valid_suite_or_a_refusal() {
         }
         assert_valid_or_refused(model.bytes());
     }
+}
+
+#[test]
+fn weights_are_skipped_and_not_read() {
+    struct Counted(Cursor<Vec<u8>>, usize);
+
+    impl Read for Counted {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            self.0.read(buffer).inspect(|len| self.1 += len)
+        }
+    }
+
+    impl Seek for Counted {
+        fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+            self.0.seek(to)
+        }
+    }
+
+    let model = Model::of(&[1, 2000]).weight("w", &[2000, 2000]).nodes("y = MatMul x w");
+    let mut file = Counted(Cursor::new(model.bytes()), 0);
+    assert!(matches!(import(&ImportRequest::default(), &mut file), ImportOutcome::Imported(_)));
+    assert!(file.1 < 1_000_000, "{} of 16 MB were read", file.1);
 }

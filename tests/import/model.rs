@@ -106,7 +106,7 @@ pub fn ints(values: &[i64]) -> Attribute {
 
 pub fn outcome(bytes: Vec<u8>, dims: &[(&str, u64)]) -> ImportOutcome {
     let dims = dims.iter().map(|&(name, size)| (name.into(), size)).collect();
-    import(&ImportRequest { name: "model".into(), bytes, dims })
+    import(&ImportRequest { name: "model".into(), dims }, std::io::Cursor::new(bytes))
 }
 
 #[track_caller]

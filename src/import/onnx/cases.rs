@@ -8,6 +8,8 @@ use crate::suite::{CaseSpec, PerAxis, Suite, limits, shape_label};
 pub struct Cases {
     /// Each with its count.
     distinct: Vec<(CaseSpec, u64)>,
+    /// The places in `distinct` of the cases that would take each name.
+    named: HashMap<String, Vec<usize>>,
 }
 
 impl Cases {
@@ -24,14 +26,17 @@ impl Cases {
         for spec in specs {
             match self.position(&spec) {
                 Some(position) => self.distinct[position].1 += 1,
-                None => self.distinct.push((spec, 1)),
+                None => {
+                    self.named.entry(name(&spec)).or_default().push(self.distinct.len());
+                    self.distinct.push((spec, 1));
+                }
             }
         }
         Ok(())
     }
 
     fn position(&self, spec: &CaseSpec) -> Option<usize> {
-        self.distinct.iter().position(|(known, _)| known == spec)
+        self.named.get(&name(spec))?.iter().copied().find(|&position| self.distinct[position].0 == *spec)
     }
 
     pub fn into_specs(self) -> Vec<CaseSpec> {
@@ -48,7 +53,7 @@ impl Cases {
 
 /// Such as `conv2d 1×3×224×224, 64×3×7×7, stride 2`. A bias and a norm's weight would add only length.
 fn name(spec: &CaseSpec) -> String {
-    let inputs = spec.inputs[..spec.op.signature().required].to_vec();
+    let inputs = spec.inputs.iter().take(spec.op.signature().required).cloned().collect();
     let mut name = CaseSpec { inputs, ..spec.clone() }.default_name();
     for (option, value) in [("kernel", &spec.kernel), ("stride", &spec.stride), ("dilation", &spec.dilation)]
     {

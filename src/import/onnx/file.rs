@@ -1,10 +1,10 @@
 //! Reads an .onnx file, without its weights.
 
-use std::io::{self, Cursor};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
 use rten_onnx::onnx::{GraphProto, ModelProto};
 use rten_onnx::protobuf::{
-    DecodeMessage, ErrorKind, Fields, OwnedValues, ProtobufError, ReadValue, ValueReader,
+    DecodeMessage, ErrorKind, Fields, OwnedValues, ProtobufError, ReadPos, ReadValue, ValueReader,
 };
 
 use super::tensor::MOST_VALUES;
@@ -12,25 +12,30 @@ use super::tensor::MOST_VALUES;
 /// The parser recurses into subgraphs without a limit of its own. A worker's stack has 1 MiB.
 const MOST_STACK_BYTES: usize = 256 << 10;
 
+/// In a browser, a read of this much takes little longer than a read of one byte.
+const READ_BYTES: usize = 256 << 10;
+
 pub struct Model {
     pub graph: GraphProto,
     /// The version of the standard operators.
     pub opset: i64,
 }
 
-pub fn read(bytes: &[u8]) -> Result<Model, String> {
+pub fn read(mut file: impl Read + Seek) -> Result<Model, String> {
     let refusal = |why: &str| format!("this is not an ONNX model, or it is cut short: {why}");
-    let reader = || Weightless {
-        inner: ValueReader::from_buf(bytes),
-        len: bytes.len() as u64,
-        stack_start: stack_place(),
-    };
-    let model = Outline::decode(reader()).and_then(|_| ModelProto::decode(reader()));
+    let model = decode::<Outline>(&mut file).and_then(|_| decode::<ModelProto>(&mut file));
     let model = model.map_err(|error| refusal(&error.kind().to_string()))?;
     let graph = model.graph.ok_or_else(|| refusal("it has no graph"))?;
     let standard = model.opset_import.iter().find(|set| is_standard(set.domain.as_deref()));
     let opset = standard.and_then(|set| set.version).ok_or_else(|| refusal("it names no ONNX opset"))?;
     Ok(Model { graph, opset })
+}
+
+fn decode<T: DecodeMessage<Types = OwnedValues>>(mut file: impl Read + Seek) -> Result<T, ProtobufError> {
+    let len = file.seek(SeekFrom::End(0))?;
+    file.rewind()?;
+    let inner = ValueReader::new(ReadPos::new(BufReader::with_capacity(READ_BYTES, file)));
+    T::decode(Weightless { inner, len, stack_start: stack_place() })
 }
 
 pub fn is_standard(domain: Option<&str>) -> bool {
@@ -54,8 +59,8 @@ impl DecodeMessage for Outline {
 }
 
 /// Skips large blobs, and refuses a length that passes the end before anything is allocated for it.
-struct Weightless<'a> {
-    inner: ValueReader<Cursor<&'a [u8]>>,
+struct Weightless<R> {
+    inner: R,
     len: u64,
     stack_start: usize,
 }
@@ -65,14 +70,14 @@ fn stack_place() -> usize {
     (&raw const local).addr()
 }
 
-impl Weightless<'_> {
+impl<R: ReadValue<Types = OwnedValues>> Weightless<R> {
     fn require(&self, len: usize) -> Result<(), ProtobufError> {
         let fits = len as u64 <= self.len.saturating_sub(self.position());
         if fits { Ok(()) } else { Err(ProtobufError::new(ErrorKind::Eof)) }
     }
 }
 
-impl ReadValue for Weightless<'_> {
+impl<R: ReadValue<Types = OwnedValues>> ReadValue for Weightless<R> {
     type Types = OwnedValues;
 
     fn read_i32(&mut self) -> Result<i32, ProtobufError> {

@@ -13,23 +13,25 @@ mod product;
 mod tensor;
 mod window;
 
+use std::io::{Read, Seek};
+
 use self::cases::Cases;
 use self::graph::Graph;
 use self::node::Node;
 use super::{ImportOutcome, ImportRequest, Imported, LeftOut};
 use crate::suite::Suite;
 
-pub fn import(request: &ImportRequest) -> ImportOutcome {
-    try_import(request).unwrap_or_else(ImportOutcome::Failed)
+/// `file` is the .onnx file. Its weights are skipped, and external data is never needed.
+pub fn import(request: &ImportRequest, file: impl Read + Seek) -> ImportOutcome {
+    file::read(file).and_then(|model| import_model(request, &model)).unwrap_or_else(ImportOutcome::Failed)
 }
 
-fn try_import(request: &ImportRequest) -> Result<ImportOutcome, String> {
-    let model = file::read(&request.bytes)?;
+fn import_model(request: &ImportRequest, model: &file::Model) -> Result<ImportOutcome, String> {
     let missing = dims::missing(&model.graph, &request.dims)?;
     if !missing.is_empty() {
         return Ok(ImportOutcome::NeedsDims(missing));
     }
-    let graph = Graph::new(&model, &request.dims);
+    let graph = Graph::new(model, &request.dims);
     let (mut cases, mut left_out) = (Cases::default(), Vec::new());
     for layer in patterns::layers(&graph) {
         if let Err(reason) = layer.cases.and_then(|specs| cases.add(specs)) {

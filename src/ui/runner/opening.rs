@@ -58,7 +58,7 @@ impl Runner {
     }
 }
 
-pub(super) async fn bytes_of(file: &File) -> Result<Vec<u8>, String> {
+async fn bytes_of(file: &File) -> Result<Vec<u8>, String> {
     let buffer = JsFuture::from(file.array_buffer()).await.map_err(|_| "the browser could not read it")?;
     Ok(Uint8Array::new(&buffer).to_vec())
 }

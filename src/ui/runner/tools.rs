@@ -7,11 +7,10 @@ use leptos::task::spawn_local;
 use web_sys::File;
 
 use super::Runner;
-use super::opening::bytes_of;
 use crate::browser::{BrowserLab, Connection};
 use crate::calibrate;
 use crate::hunt::{HuntOptions, HuntReport, hunt};
-use crate::import::{ImportOutcome, ImportRequest, Imported};
+use crate::import::{FileRequest, ImportOutcome, ImportRequest, Imported};
 use crate::report::words::counted;
 use crate::run::SET_UP_LIMIT_S;
 use crate::suite::{Format, limits};
@@ -78,7 +77,7 @@ async fn ask_importer(file: &File, dims: BTreeMap<String, u64>) -> Result<Import
         return Err(format!("it is over the limit of {} MiB", limits::MODEL_FILE_BYTES >> 20));
     }
     let name = file.name().rsplit_once('.').map_or_else(|| file.name(), |(stem, _)| stem.into());
-    let request = ImportRequest { name, bytes: bytes_of(file).await?, dims };
+    let request = FileRequest(ImportRequest { name, dims }, file.clone().into());
     let importer = Connection::start("importer").await.map_err(|fault| fault.to_string())?;
     importer.ask(&request, SET_UP_LIMIT_S).await.map_err(|fault| fault.to_string())
 }
