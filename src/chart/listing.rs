@@ -4,7 +4,6 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::Shown;
-use super::shown::winner;
 use crate::report::Status;
 use crate::report::table::{Column, Row};
 use crate::report::words::TimeUnit;
@@ -55,7 +54,7 @@ impl RowText {
             Column::Verdict => Some((column, shown.outcome(row))),
             _ => Some((column, column.cell(row, unit))),
         };
-        let star = if winner(row.case) == Some(row.contender) { "\u{a0}★" } else { "" };
+        let star = if row.case.winner() == Some(row.contender) { "\u{a0}★" } else { "" };
         let failure = result.message.as_deref().unwrap_or(result.status.name());
         Self {
             kind: kind(row),

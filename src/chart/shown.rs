@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Style;
 use super::listing::RowId;
 use crate::report::table::Row;
-use crate::report::{CaseReport, Report, Status};
+use crate::report::{Report, Status};
 use crate::stats::{Interval, Verdict};
 use crate::suite::CaseSpec;
 
@@ -101,13 +101,6 @@ pub(super) fn time_ns(row: Row) -> Option<Interval> {
 pub(super) fn ratio(row: Row) -> Option<(Verdict, Interval)> {
     let both_ok = [0, row.contender].iter().all(|&index| row.case.results[index].status == Status::Ok);
     row.result().verdict.zip(row.result().ratio).filter(|_| both_ok)
-}
-
-/// The place of a case's sole winner. A contender with no rival, or none yet, has beaten nobody.
-pub(super) fn winner(case: &CaseReport) -> Option<usize> {
-    let settled = case.results.iter().all(|result| result.status != Status::Cancelled);
-    let name = case.winner().filter(|_| settled && case.results.len() > 1)?;
-    case.results.iter().position(|result| result.contender == name && result.status == Status::Ok)
 }
 
 /// Equal for cases that do the same work, whatever they are called and however often they count.

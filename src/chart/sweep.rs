@@ -1,7 +1,7 @@
 //! A rate against size, with the ceiling and the sizes at which the winner changes.
 
 use super::plot::{Axis, Plot};
-use super::shown::{groups, time_ns, winner};
+use super::shown::{groups, time_ns};
 use super::text;
 use super::{Anchor, Chart, Ink, Scale, Shown, Stroke};
 use crate::report::table::{Column, Row};
@@ -84,7 +84,7 @@ impl Sweep<'_> {
     }
 
     fn winners(&self) -> Vec<(u64, usize)> {
-        self.points.iter().filter_map(|(point, case)| Some((point.value, winner(case)?))).collect()
+        self.points.iter().filter_map(|(point, case)| Some((point.value, case.winner()?))).collect()
     }
 
     pub fn winner_changes(&self) -> Vec<WinnerChange> {

@@ -207,11 +207,12 @@ impl CaseReport {
         self.case.count.unwrap_or(1)
     }
 
-    pub fn winner(&self) -> Option<&str> {
-        match &self.fastest[..] {
-            [only] => Some(only),
-            _ => None,
-        }
+    /// The place of its sole winner. A contender with no rival, or none yet, has beaten nobody.
+    pub fn winner(&self) -> Option<usize> {
+        let settled = self.results.iter().all(|result| result.status != Status::Cancelled);
+        let [only] = &self.fastest[..] else { return None };
+        let place = self.results.iter().position(|it| it.contender == *only && it.status == Status::Ok);
+        place.filter(|_| settled && self.results.len() > 1)
     }
 }
 

@@ -159,11 +159,7 @@ impl TextTable {
         let (columns, unit) = (report.columns(), report.time_unit());
         let cell = |column: Column, row: Row| match column {
             Column::Case if row.contender > 0 => String::new(),
-            Column::Contender
-                if row.case.results.len() > 1 && row.case.winner() == Some(&row.result().contender) =>
-            {
-                column.cell(row, unit) + " ★"
-            }
+            Column::Contender if row.case.winner() == Some(row.contender) => column.cell(row, unit) + " ★",
             _ => column.cell(row, unit),
         };
         Self {

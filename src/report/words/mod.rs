@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use self::numbers::interval_parts;
 pub use self::numbers::{TimeUnit, bytes, counted, duration, interval, list, significant, verdict};
-use super::{CaseReport, Environment, Report, Status, Total};
+use super::{Environment, Report, Status, Total};
 use crate::stats::{Interval, Verdict};
 
 pub const TOTALS_CAPTION: &str =
@@ -33,9 +33,7 @@ fn winners(report: &Report) -> Option<String> {
         return Some(format!("{only} is right in {}", of_cases(timed.len())));
     }
     let mut wins = BTreeMap::<&str, usize>::new();
-    // A contender with no rival yet has beaten nobody.
-    let settled = |case: &&&CaseReport| case.results.iter().all(|result| result.status != Status::Cancelled);
-    for winner in timed.iter().filter(settled).filter_map(|case| case.winner()) {
+    for winner in timed.iter().filter_map(|case| Some(&case.results[case.winner()?].contender)) {
         *wins.entry(winner).or_default() += 1;
     }
     let open = timed.len() - wins.values().sum::<usize>();
