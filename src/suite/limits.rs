@@ -1,7 +1,8 @@
 //! Every limit on input. docs/suite.md has the same table for users.
 
 pub const SUITE_FILE_BYTES: usize = 16 << 20;
-pub const REPORT_FILE_BYTES: usize = 256 << 20;
+/// Room for [`KEPT_VALUES`], and below the longest string that Chromium holds.
+pub const REPORT_FILE_BYTES: usize = 500 << 20;
 pub const MODULE_FILE_BYTES: usize = 128 << 20;
 /// The most that protobuf allows. Larger models keep their weights as external data.
 pub const MODEL_FILE_BYTES: usize = 2048 << 20;

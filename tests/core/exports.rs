@@ -4,6 +4,7 @@ use tensormark::report::export::Export;
 use tensormark::report::export::markdown::escape;
 use tensormark::report::{Report, words};
 use tensormark::stats::{Interval, Verdict};
+use tensormark::suite::limits;
 use tensormark::worker::module_file::ModuleFile;
 
 use crate::scripted_lab::{Noise, ScriptedLab, contenders, mixed_ns, plan};
@@ -91,4 +92,15 @@ fn a_module_file_is_read_whole_or_refused() {
         ModuleFile::parse(&text.replacen("protocol ", "protocol 9", 1)).unwrap_err().contains("protocol 9")
     );
     assert!(ModuleFile::parse("alert(1)").unwrap_err().contains("not a module"));
+}
+
+#[test]
+fn the_most_values_that_a_report_keeps_fit_the_limit_for_opening_it() {
+    let size = |values: usize| {
+        let mut report = hostile_report();
+        report.cases[0].results[0].output = Some(vec![(-f64::MIN_POSITIVE).into(); values]);
+        Export::Json.write(&report).len()
+    };
+    let largest = size(1) + (size(2) - size(1)) * limits::KEPT_VALUES as usize;
+    assert!(largest < limits::REPORT_FILE_BYTES, "{largest}");
 }
