@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::report::{CaseReport, Report, words};
+use crate::run::Progress;
 use crate::suite::{Format, Problem};
 
 /// A line of the history. It is stored apart from the report, so that listing reads no report.
@@ -30,13 +31,31 @@ impl Summary {
     }
 }
 
-/// The report last saved whole, with the cases that were saved one by one after it.
-pub fn restore(snapshot: &str, later_cases: &[(usize, String)]) -> Result<Report, Problem> {
+/// What an update changed, as JSON by its place: the cases come first, and then the stability trials.
+pub fn changed_rows(report: &Report, progress: &Progress) -> Vec<(usize, String)> {
+    let cases = progress.changed.iter().map(|&index| (index, json(&report.cases[index])));
+    let trials = progress.changed_trials.iter();
+    cases.chain(trials.map(|&index| (report.cases.len() + index, json(&report.stability[index])))).collect()
+}
+
+pub fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("a report has string keys")
+}
+
+/// The report last saved whole, with the [`changed_rows`] that were saved after it.
+pub fn restore(snapshot: &str, later_rows: &[(usize, String)]) -> Result<Report, Problem> {
     let mut report = Report::parse(snapshot)?;
-    for (index, json) in later_cases {
+    for (place, json) in later_rows {
+        let foreign = || Problem::new(format!("cases[{place}]"), "does not belong to this run");
+        if let Some(trial) = place.checked_sub(report.cases.len()) {
+            *report.stability.get_mut(trial).ok_or_else(foreign)? = Format::Json.read(json)?;
+            continue;
+        }
         let later: CaseReport = Format::Json.read(json)?;
-        let case = report.cases.get_mut(*index).filter(|case| case.results.len() == later.results.len());
-        *case.ok_or_else(|| Problem::new(format!("cases[{index}]"), "does not belong to this run"))? = later;
+        if later.results.len() != report.cases[*place].results.len() {
+            return Err(foreign());
+        }
+        report.cases[*place] = later;
     }
     if !report.complete {
         report.finish();

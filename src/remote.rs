@@ -86,7 +86,6 @@ fn overwrite<T>(rows: &mut Vec<T>, changed: Vec<(usize, T)>) {
 pub struct ChangeTracker {
     unsent: BTreeSet<usize>,
     sent_progress: Option<(f64, Progress)>,
-    sent_trials: Vec<(&'static str, usize)>,
 }
 
 impl ChangeTracker {
@@ -94,16 +93,14 @@ impl ChangeTracker {
 
     pub fn observe(&mut self, report: &Report, progress: &Progress) -> Option<Changes> {
         self.unsent.extend(&progress.changed);
-        let states: Vec<_> =
-            report.stability.iter().map(|trial| (trial.outcome(), trial.curves.loss.len())).collect();
         let can_wait = self.sent_progress.as_ref().is_some_and(|(at_s, sent)| {
             report.elapsed_s - at_s < Self::INTERVAL_S
                 && (sent.finished_cases, sent.pause) == (progress.finished_cases, progress.pause)
         });
-        if can_wait && states == self.sent_trials {
+        if can_wait && progress.changed_trials.is_empty() {
             return None;
         }
-        let trials = (0..states.len()).filter(|&index| self.sent_trials.get(index) != Some(&states[index]));
+        let trials = progress.changed_trials.iter().copied();
         let cases = std::mem::take(&mut self.unsent).into_iter();
         let changes = Changes {
             progress: progress.clone(),
@@ -115,7 +112,6 @@ impl ChangeTracker {
             trials: trials.map(|index| (index, report.stability[index].clone())).collect(),
         };
         self.sent_progress = Some((report.elapsed_s, progress.clone()));
-        self.sent_trials = states;
         Some(changes)
     }
 }

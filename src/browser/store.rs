@@ -5,7 +5,7 @@ use js_sys::Array;
 use wasm_bindgen::JsValue;
 use web_sys::{DomException, IdbTransaction};
 
-use crate::history::{self, Summary};
+use crate::history::{self, Summary, json};
 use crate::report::Report;
 use crate::suite::Format;
 
@@ -13,7 +13,7 @@ use crate::suite::Format;
 const SUMMARIES: &str = "summaries";
 /// By run id.
 const REPORTS: &str = "reports";
-/// By `[run id, case index]`: the cases that changed after the report was last saved whole.
+/// By `[run id, place]`: the rows that changed after the report was last saved whole.
 const CASES: &str = "cases";
 const STORES: [&str; 3] = [SUMMARIES, REPORTS, CASES];
 
@@ -72,22 +72,20 @@ impl Store {
 
     pub fn save(&self, summary: &Summary, report: &Report) -> Saving {
         self.write(|writing| {
-            put(writing, SUMMARIES, &summary.id.as_str().into(), summary)?;
-            put(writing, REPORTS, &summary.id.as_str().into(), report)?;
+            put(writing, SUMMARIES, &summary.id.as_str().into(), &json(summary))?;
+            put(writing, REPORTS, &summary.id.as_str().into(), &json(report))?;
             writing.object_store(CASES)?.delete(cases_of(&summary.id)?).map(drop)
         })
     }
 
-    pub fn save_cases(&self, id: &str, report: &Report, changed: &[usize]) -> Saving {
+    pub fn save_rows(&self, id: &str, rows: &[(usize, String)]) -> Saving {
         self.write(|writing| {
-            changed
-                .iter()
-                .try_for_each(|&index| put(writing, CASES, &case_key(id, index as f64), &report.cases[index]))
+            rows.iter().try_for_each(|(place, json)| put(writing, CASES, &case_key(id, *place as f64), json))
         })
     }
 
     pub fn rename(&self, summary: &Summary) -> Saving {
-        self.write(|writing| put(writing, SUMMARIES, &summary.id.as_str().into(), summary))
+        self.write(|writing| put(writing, SUMMARIES, &summary.id.as_str().into(), &json(summary)))
     }
 
     pub fn delete(&self, id: &str) -> Saving {
@@ -126,13 +124,7 @@ impl Saving {
     }
 }
 
-fn put(
-    writing: &Transaction,
-    store: &str,
-    key: &JsValue,
-    value: &impl serde::Serialize,
-) -> Result<(), idb::Error> {
-    let json = serde_json::to_string(value).expect("a report has string keys");
+fn put(writing: &Transaction, store: &str, key: &JsValue, json: &str) -> Result<(), idb::Error> {
     writing.object_store(store)?.put(&json.into(), Some(key)).map(drop)
 }
 

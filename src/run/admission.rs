@@ -3,7 +3,7 @@
 use futures_util::future::{join, join_all};
 
 use super::crew::{Crew, Member};
-use super::entry::{Entry, Seat};
+use super::entry::Seat;
 use super::pace::Pace;
 use super::{Fault, Lab, Worker};
 use crate::engines::support::lack;
@@ -23,7 +23,7 @@ pub(super) async fn admit<L: Lab>(
     pace: &Pace,
     lab: &L,
     crew: &mut Crew<'_, L>,
-) -> Result<Entry, Fault> {
+) -> Result<Vec<Seat>, Fault> {
     let loads = crew.members.iter_mut().zip(&mut row.results);
     join_all(loads.map(|(member, result)| load(case, plan, member, result))).await;
 
@@ -49,7 +49,7 @@ pub(super) async fn admit<L: Lab>(
         }
     }
     if seats.is_empty() {
-        return Ok(Entry { case, seats });
+        return Ok(seats);
     }
 
     let suite = &plan.suite;
@@ -70,7 +70,7 @@ pub(super) async fn admit<L: Lab>(
         record(finding, result);
     }
     seats.retain(|seat| !row.results[seat.contender].status.is_failure());
-    Ok(Entry { case, seats })
+    Ok(seats)
 }
 
 async fn load<L: Lab>(case: usize, plan: &Plan, member: &mut Member<'_, L>, result: &mut ContenderResult) {

@@ -4,11 +4,33 @@ use super::Fault;
 use super::timing::Sample;
 use crate::report::{CaseReport, ContenderResult, Status};
 use crate::stats::{LOOKS, Rule, Verdict, median};
+use crate::suite::Number;
 
 pub(super) struct Entry {
     pub case: usize,
     /// The contenders that are still being timed.
     pub seats: Vec<Seat>,
+    pub outputs: Outputs,
+}
+
+/// The values of `keep_outputs`. They stay out of a row while it changes, since each change is copied and saved.
+pub(super) struct Outputs {
+    reference: Option<Vec<Number>>,
+    of_contenders: Vec<Option<Vec<Number>>>,
+}
+
+impl Outputs {
+    pub fn take(row: &mut CaseReport) -> Self {
+        let of_contenders = row.results.iter_mut().map(|result| result.output.take()).collect();
+        Self { reference: row.reference.take(), of_contenders }
+    }
+
+    pub fn put_back(self, row: &mut CaseReport) {
+        row.reference = self.reference;
+        for (result, output) in row.results.iter_mut().zip(self.of_contenders) {
+            result.output = output;
+        }
+    }
 }
 
 /// One contender's running state on one case.

@@ -22,6 +22,7 @@ use serde::{Deserialize, Serialize};
 use crew::Crew;
 pub use lab::{Fault, Lab, Module, Pause, SET_UP_LIMIT_S, Worker};
 use schedule::Schedule;
+pub use trials::trial_count;
 
 use crate::report::{Report, Trouble};
 use crate::suite::Plan;
@@ -34,6 +35,8 @@ pub struct Progress {
     pub finished_cases: usize,
     /// The cases whose rows differ from the last update's.
     pub changed: Vec<usize>,
+    /// The same for the stability trials. The first update names them all.
+    pub changed_trials: Vec<usize>,
     pub pause: Option<Pause>,
 }
 

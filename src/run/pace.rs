@@ -2,6 +2,7 @@
 
 use super::Fault;
 use super::entry::Seat;
+use crate::report::Environment;
 use crate::stats::LOOKS;
 use crate::suite::BenchmarkConfig;
 
@@ -39,6 +40,7 @@ const GRACE_S: f64 = 0.25;
 #[derive(Clone, Copy, Debug)]
 pub struct Pace {
     pub tick_ns: f64,
+    pub cores: u32,
     pub budget_s: f64,
     least_timed_calls: u64,
     least_warm_calls: u64,
@@ -67,9 +69,10 @@ pub struct Timing {
 }
 
 impl Pace {
-    pub fn new(config: &BenchmarkConfig, tick_ns: f64) -> Self {
+    pub fn new(config: &BenchmarkConfig, environment: &Environment) -> Self {
         Self {
-            tick_ns,
+            tick_ns: environment.clock_tick_ns,
+            cores: environment.cores,
             budget_s: config.benchmark_timeout_s,
             least_timed_calls: config.iterations.unwrap_or(0),
             least_warm_calls: config.warmup_iterations.unwrap_or(0),

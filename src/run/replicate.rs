@@ -47,7 +47,7 @@ impl<L: Lab> Replicate<'_, L> {
             seats[seat.contender].push(seat);
         }
         let workers = seats.iter().filter(|seats| !seats.is_empty()).count();
-        let compiler = Compiler::watched_from(self.lab.now_s(), workers, self.lab.environment().cores);
+        let compiler = Compiler::watched_from(self.lab.now_s(), workers, self.pace.cores);
         let members = crew.members.iter_mut().zip(seats);
         let mut warm_ups: Vec<_> =
             members.map(|(member, seats)| self.warm_up(member, seats, &compiler)).collect();

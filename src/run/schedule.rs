@@ -3,7 +3,7 @@
 use futures_util::future::join_all;
 
 use super::admission::admit;
-use super::entry::Entry;
+use super::entry::{Entry, Outputs};
 use super::pace::{ADMISSION_S, Pace, WINDOW_BYTES, WINDOW_CASES};
 use super::replicate::{Replicate, Spoiled};
 use super::timing::Sample;
@@ -41,8 +41,11 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
             lab,
             on_update,
             rule: report.rule(),
+            progress: Progress {
+                changed_trials: (0..report.stability.len()).collect(),
+                ..Progress::default()
+            },
             report,
-            progress: Progress::default(),
             started_s: lab.now_s(),
             window: Vec::new(),
             next_case: 0,
@@ -75,6 +78,7 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
         let mut crew = Crew::of_modules(self.plan, self.lab, Module::for_trials);
         trials::run(self.plan, &mut crew, |index, result| {
             self.report.stability[index] = result;
+            self.progress.changed_trials.push(index);
             self.publish();
         })
         .await;
@@ -82,6 +86,9 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
     }
 
     pub fn into_report(mut self, trouble: Option<Trouble>) -> Report {
+        for entry in std::mem::take(&mut self.window) {
+            entry.outputs.put_back(&mut self.report.cases[entry.case]);
+        }
         self.warn_of_noise();
         self.report.complete = trouble.is_none();
         trouble.into_iter().for_each(|trouble| self.report.warn(trouble));
@@ -131,6 +138,7 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
             self.report.warn(Trouble::BudgetSpent { results: self.out_of_budget, budget_s: pace.budget_s });
         }
         for entry in self.window.extract_if(.., |entry| entry.seats.is_empty()) {
+            entry.outputs.put_back(&mut self.report.cases[entry.case]);
             self.report.compare_case(entry.case, &self.rule);
         }
         Ok(())
@@ -147,7 +155,7 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
             environment.clock_tick_ns = ticks.into_iter().flatten().reduce(f64::min).unwrap_or(0.0);
         }
         let (tick_ns, isolated) = (environment.clock_tick_ns, environment.cross_origin_isolated);
-        let pace = Pace::new(&plan.suite.benchmark, tick_ns);
+        let pace = Pace::new(&plan.suite.benchmark, environment);
         if pace.is_coarse() {
             self.report.warn(Trouble::CoarseClock { tick_ns, isolated });
         }
@@ -168,18 +176,18 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
             }
             self.next_case += 1;
             let row = &mut self.report.cases[case];
-            let entry = match admit(case, row, plan, pace, self.lab, crew).await {
-                Ok(entry) => entry,
+            let seats = match admit(case, row, plan, pace, self.lab, crew).await {
+                Ok(seats) => seats,
                 Err(fault @ Fault::Refused(_)) => return Err(checker_failed(fault)),
                 Err(fault) => {
                     let unchecked =
                         row.results.iter_mut().filter(|result| result.status == Status::Cancelled);
                     let why = format!("the answer could not be checked: {fault}");
                     unchecked.for_each(|result| result.end(Status::Crashed, why.clone()));
-                    Entry { case, seats: Vec::new() }
+                    Vec::new()
                 }
             };
-            self.window.push(entry);
+            self.window.push(Entry { case, seats, outputs: Outputs::take(row) });
         }
         Ok(())
     }
@@ -249,6 +257,7 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
         self.report.sum_totals(&self.rule);
         (self.on_update)(&self.report, &self.progress);
         self.progress.changed.clear();
+        self.progress.changed_trials.clear();
     }
 }
 

@@ -6,6 +6,10 @@ use crate::report::{Curves, StabilityResult, Status};
 use crate::stability::{Trial, judge};
 use crate::suite::{Plan, StabilityTestConfig};
 
+pub fn trial_count(plan: &Plan) -> usize {
+    entries(plan).count()
+}
+
 /// One row per trial, before any has run.
 pub(super) fn pending(plan: &Plan) -> Vec<StabilityResult> {
     let row = |entry: Entry| match entry.lack() {

@@ -26,6 +26,8 @@ const LEAST_RUN_NS: f64 = 3e6;
 /// A worker rests for as long as its last round took, within these bounds, so that the compiler has the cores.
 const LEAST_REST_S: f64 = 0.01;
 const MOST_REST_S: f64 = 0.08;
+/// Longer batches take turns at the cores. Sharing one would make each look slow, and then sped up.
+const LONG_BATCH_NS: f64 = 10e6;
 
 /// When a kernel last sped up, on any worker: they all share the browser's compiler threads.
 pub(super) struct Compiler {
@@ -33,12 +35,15 @@ pub(super) struct Compiler {
     /// Workers per core, and at least 1. They start together, so each start is this much slower.
     crowding: f64,
     delivered_s: Cell<f64>,
+    /// The cores that are not running a long batch.
+    free_cores: Cell<u32>,
 }
 
 impl Compiler {
     pub fn watched_from(now_s: f64, workers: usize, cores: u32) -> Self {
-        let crowding = (workers as f64 / f64::from(cores.max(1))).max(1.0);
-        Self { began_s: now_s, crowding, delivered_s: now_s.into() }
+        let cores = cores.max(1);
+        let crowding = (workers as f64 / f64::from(cores)).max(1.0);
+        Self { began_s: now_s, crowding, delivered_s: now_s.into(), free_cores: cores.into() }
     }
 
     /// Its silence, in units of patience. A machine that has been slow so far gets more.
@@ -92,10 +97,14 @@ impl<L: Lab> Replicate<'_, L> {
     ) -> Result<(), Spoiled> {
         let mut cold = Vec::new();
         for seat in seats {
-            if !member.holds(seat.case) {
+            // A case that was just admitted has had its first call in this worker.
+            let (best_ns, calls) = if member.holds(seat.case) {
+                (seat.call_ns, 1)
+            } else {
                 self.load(member, seat).await?;
-            }
-            cold.push(Warming { seat, best_ns: f64::INFINITY, run_ns: 0.0, calls: 0 });
+                (f64::INFINITY, 0)
+            };
+            cold.push(Warming { seat, best_ns, run_ns: 0.0, calls });
         }
         let mut round_s: Option<f64> = None;
         loop {
@@ -112,13 +121,31 @@ impl<L: Lab> Replicate<'_, L> {
             }
             let began_s = self.lab.now_s();
             for warming in &mut cold {
-                let size = self.pace.warm_up(warming.seat, warming.calls);
-                let call_ns = self.batch(member, warming.seat, size, false).await?;
-                if warming.observe(call_ns.max(self.pace.tick_ns / f64::from(size.calls)), size.calls) {
-                    compiler.delivered_s.set(self.lab.now_s());
-                }
+                self.probe(member, warming, compiler).await?;
             }
             round_s = Some(self.lab.now_s() - began_s);
         }
+    }
+
+    async fn probe(
+        &self,
+        member: &mut Member<'_, L>,
+        warming: &mut Warming<'_>,
+        compiler: &Compiler,
+    ) -> Result<(), Spoiled> {
+        let size = self.pace.warm_up(warming.seat, warming.calls);
+        let cores = u32::from(warming.seat.call_ns * f64::from(size.calls) >= LONG_BATCH_NS);
+        while compiler.free_cores.get() < cores {
+            self.lab.sleep(LEAST_REST_S).await;
+        }
+        let began_s = self.lab.now_s();
+        compiler.free_cores.update(|free| free - cores);
+        let call_ns = self.batch(member, warming.seat, size, false).await;
+        compiler.free_cores.update(|free| free + cores);
+        if warming.observe(call_ns?.max(self.pace.tick_ns / f64::from(size.calls)), size.calls) {
+            // The new code was there when the batch began, however long ago that is.
+            compiler.delivered_s.update(|known_s| known_s.max(began_s));
+        }
+        Ok(())
     }
 }

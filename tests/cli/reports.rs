@@ -116,7 +116,9 @@ fn changes_rebuild_the_report_and_hold_only_what_changed() {
     let (finished, mut tracker) = (report([Status::Ok; 2], SLOWER), ChangeTracker::default());
     let (mut page, mut cli) = (pending(), pending());
     let mut send = |page: &Report, changed: &[usize], finished_cases| {
-        let progress = Progress { changed: changed.into(), finished_cases, ..Progress::default() };
+        let changed_trials = (cli.stability.len()..page.stability.len()).collect();
+        let progress =
+            Progress { changed: changed.into(), changed_trials, finished_cases, ..Progress::default() };
         let json = serde_json::to_string(&tracker.observe(page, &progress)?).unwrap();
         serde_json::from_str::<Changes>(&json).unwrap().apply(&mut cli);
         assert_eq!(&cli, page);

@@ -132,6 +132,26 @@ fn the_slow_tier_is_not_timed() {
 }
 
 #[test]
+fn long_warm_up_batches_take_turns_at_the_cores() {
+    let most_at_once = |call_ns| {
+        let mut lab = ScriptedLab::new(1, Noise::QUIET, call_ns);
+        lab.cores = 2;
+        assert!(lab.run(&plan(&three(), 2)).complete);
+        lab.running.get().1
+    };
+    assert_eq!([most_at_once(|_, _| 1e6), most_at_once(|_, _| 50e6)], [3, 2]);
+}
+
+#[test]
+fn a_kernel_of_seconds_gets_its_verdict_within_the_default_budget() {
+    let call_ns = |case: &str, contender: &str| if (case, contender) == ("1", "a") { 2.2e9 } else { 70e6 };
+    let report =
+        ScriptedLab::new(1, Noise::QUIET, call_ns).run(&plan(&contenders(&[("a", 0.0), ("b", 25.0)]), 6));
+    assert_eq!(report.cases[1].results[1].verdict, Some(Verdict::Faster));
+    assert!(codes(&report).is_empty(), "{:?}", report.warnings);
+}
+
+#[test]
 fn iterations_and_warm_up_iterations_are_least_counts() {
     let solo = contenders(&[("a", 0.0)]);
     let timed =
@@ -290,6 +310,24 @@ fn updates_name_every_changed_case_and_workers_hold_a_bounded_window() {
     assert_eq!(copy.unwrap().cases, report.cases);
     assert_eq!(share, 1.0);
     assert_eq!(lab.most_slots.get(), 24);
+}
+
+#[test]
+fn kept_outputs_are_in_one_update_and_outlast_a_cancel() {
+    let plan = plan(&format!("keep_outputs = true\n{}", three()), 1);
+    let is_whole = |report: &Report| {
+        report.cases[0].reference.is_some() && report.rows().all(|row| row.result().output.is_some())
+    };
+    for last_update in [3, usize::MAX] {
+        let (updates, mut copies) = (Cell::new(0), 0);
+        let cancel = poll_fn(|_| if updates.get() >= last_update { Poll::Ready(()) } else { Poll::Pending });
+        let report = block_on(run::run(&plan, &&quiet(), cancel, |report, _| {
+            updates.update(|count| count + 1);
+            copies += usize::from(is_whole(report));
+        }));
+        assert!(is_whole(&report));
+        assert_eq!((report.complete, copies), if last_update == 3 { (false, 0) } else { (true, 1) });
+    }
 }
 
 #[test]

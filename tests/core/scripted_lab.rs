@@ -78,6 +78,9 @@ pub struct ScriptedLab {
     pub batches: RefCell<Vec<(u32, String, String, u32)>>,
     pub workers_started: Cell<u32>,
     pub most_slots: Cell<usize>,
+    pub cores: u32,
+    /// The batches under way, and the most that there have been.
+    pub running: Cell<(u32, u32)>,
     now_ns: Cell<f64>,
     random: RefCell<Xoshiro256PlusPlus>,
 }
@@ -97,6 +100,8 @@ impl ScriptedLab {
             batches: RefCell::default(),
             workers_started: Cell::new(0),
             most_slots: Cell::new(0),
+            cores: 0,
+            running: Cell::default(),
             now_ns: Cell::new(0.0),
             random: Xoshiro256PlusPlus::seed_from_u64(seed).into(),
         }
@@ -157,6 +162,7 @@ impl<'a> Lab for &'a ScriptedLab {
 
     async fn check(&self, question: Question) -> Result<Checked, Fault> {
         self.checker_fault.clone().map_or(Ok(()), Err)?;
+        let kept = question.keep_outputs.then(|| vec![0.5.into()]);
         let findings = question.answers.iter().map(|answer| Finding {
             fault: (self.act(&question.case.name, &answer.contender.name) == Some(Act::AnswerWrongly))
                 .then(|| "at [0]: expected 1, got 2".into()),
@@ -166,9 +172,10 @@ impl<'a> Lab for &'a ScriptedLab {
                 abs_max: 3.0 * self.normal(0.1),
                 ..TensorStats::default()
             },
+            output: kept.clone(),
             ..Finding::default()
         });
-        Ok(Checked { reference: None, findings: findings.collect() })
+        Ok(Checked { reference: kept.clone(), findings: findings.collect() })
     }
 
     async fn ceilings(&self) -> Result<Ceilings, Fault> {
@@ -176,7 +183,12 @@ impl<'a> Lab for &'a ScriptedLab {
     }
 
     fn environment(&self) -> Environment {
-        Environment { browser: "scripted".into(), cross_origin_isolated: true, ..Environment::default() }
+        Environment {
+            browser: "scripted".into(),
+            cores: self.cores,
+            cross_origin_isolated: true,
+            ..Environment::default()
+        }
     }
 
     fn timestamp(&self) -> String {
@@ -190,12 +202,7 @@ impl<'a> Lab for &'a ScriptedLab {
     async fn sleep(&self, seconds: f64) {
         self.now_ns.set(self.now_ns.get() + seconds * 1e9);
         // Lets a cancellation be seen.
-        let mut yielded = false;
-        std::future::poll_fn(|context| {
-            context.waker().wake_by_ref();
-            if std::mem::replace(&mut yielded, true) { ().into() } else { std::task::Poll::Pending }
-        })
-        .await;
+        let_others_run().await;
     }
 
     fn entropy(&self) -> u64 {
@@ -209,6 +216,15 @@ impl<'a> Lab for &'a ScriptedLab {
     fn interruptions(&self) -> u32 {
         (self.now_s() >= self.hidden_s.0).into()
     }
+}
+
+async fn let_others_run() {
+    let mut yielded = false;
+    std::future::poll_fn(|context| {
+        context.waker().wake_by_ref();
+        if std::mem::replace(&mut yielded, true) { ().into() } else { std::task::Poll::Pending }
+    })
+    .await;
 }
 
 pub struct ScriptedWorker<'a> {
@@ -293,6 +309,9 @@ impl Worker for ScriptedWorker<'_> {
     }
 
     async fn time_ns(&self, batch: Batch, limit_s: f64) -> Result<f64, Fault> {
+        self.lab.running.update(|(now, most)| (now + 1, most.max(now + 1)));
+        let_others_run().await;
+        self.lab.running.update(|(now, most)| (now - 1, most));
         let cold = self.lab.cold_calls.saturating_sub(batch.lead_in).min(batch.calls);
         let ns = self.call(batch.slot, batch.calls, limit_s)?
             * (1.0 + 0.5 * f64::from(cold) / f64::from(batch.calls));

@@ -3,6 +3,7 @@
 use std::future::pending;
 
 use futures_executor::block_on;
+use tensormark::history::{changed_rows, json, restore};
 use tensormark::report::{Report, StabilityResult};
 use tensormark::run::run;
 
@@ -33,4 +34,17 @@ fn progress_counts_the_trials() {
     let (lab, mut shares) = (ScriptedLab::new(0, Noise::QUIET, |_, _| 1e3), Vec::new());
     block_on(run(&plan(SUITE, 0), &&lab, pending(), |_, progress| shares.push(progress.share)));
     assert_eq!(shares, [0.0, 0.25, 0.5, 0.75, 1.0]);
+}
+
+#[test]
+fn trials_saved_one_by_one_come_back() {
+    let lab = ScriptedLab::new(0, Noise::QUIET, |_, _| 1e3);
+    let (mut snapshot, mut rows) = (None, Vec::new());
+    let report = block_on(run(&plan(SUITE, 2), &&lab, pending(), |report, progress| match snapshot {
+        None => snapshot = Some(json(report)),
+        Some(_) => rows.extend(changed_rows(report, progress)),
+    }));
+    let restored = restore(&snapshot.unwrap(), &rows).unwrap();
+    assert_eq!((restored.cases, restored.stability), (report.cases, report.stability));
+    assert_eq!(rows.iter().filter(|(place, _)| *place >= 2).count(), 4, "each trial that ran, once");
 }

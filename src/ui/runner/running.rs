@@ -10,15 +10,15 @@ use super::saved::new_id;
 use super::{Runner, Shown};
 use crate::browser::BrowserLab;
 use crate::browser::store::Store;
-use crate::history::{Summary, Throttle};
+use crate::history::{Summary, Throttle, changed_rows};
 use crate::report::{Report, Status, words};
 use crate::run::{self, Progress};
 use crate::suite::{Format, Plan, Suite};
 use crate::ui::messages::{Event, Job};
 use crate::ui::state::UNTITLED;
 
-/// A redraw copies the whole report, so it waits until one case in this many has changed.
-const CASES_PER_CHANGE: usize = 20;
+/// A redraw copies the whole report, so it waits until one row in this many has changed.
+const ROWS_PER_CHANGE: usize = 20;
 
 impl Runner {
     /// Resolves on Cancel. None if another job has the workers.
@@ -69,7 +69,7 @@ impl Runner {
         spawn_local(async move {
             let store = Store::open().await.inspect_err(|refusal| self.unsaved(refusal)).ok();
             let lab = BrowserLab::open(self.modules.get_value()).await;
-            let mut recorder = Recorder::new(self, store, name, plan.cases.len());
+            let mut recorder = Recorder::new(self, store, name, plan.cases.len() + run::trial_count(&plan));
             let report =
                 run::run(&plan, &lab, cancel, |report, progress| recorder.update(report, progress)).await;
             drop(lab);
@@ -89,18 +89,16 @@ struct Recorder {
     is_shown: bool,
     drawing: Throttle,
     saving: Throttle,
-    finished_trials: usize,
 }
 
 impl Recorder {
-    fn new(runner: Runner, store: Option<Store>, name: String, cases: usize) -> Self {
-        let (drawing, saving) = (Throttle::every(cases / CASES_PER_CHANGE), Throttle::every(cases));
-        Self { runner, store, id: new_id(), name, is_shown: false, drawing, saving, finished_trials: 0 }
+    fn new(runner: Runner, store: Option<Store>, name: String, rows: usize) -> Self {
+        let (drawing, saving) = (Throttle::every(rows / ROWS_PER_CHANGE), Throttle::every(rows));
+        Self { runner, store, id: new_id(), name, is_shown: false, drawing, saving }
     }
 
     fn update(&mut self, report: &Report, progress: &Progress) {
         let trials = report.stability.iter().filter(|trial| trial.status != Status::Cancelled).count();
-        let has_new_trials = std::mem::replace(&mut self.finished_trials, trials) != trials;
         let status = match progress.pause {
             Some(pause) => pause.explanation().into(),
             None if trials > 0 || report.cases.is_empty() => {
@@ -112,12 +110,13 @@ impl Recorder {
         };
         self.runner.report_progress(status, progress.share);
 
-        if self.saving.is_due(progress.changed.len()) || has_new_trials {
+        let changed = progress.changed.len() + progress.changed_trials.len();
+        if self.saving.is_due(changed) {
             self.save(report);
         } else if let Some(store) = &self.store {
-            self.runner.watch(store.save_cases(&self.id, report, &progress.changed));
+            self.runner.watch(store.save_rows(&self.id, &changed_rows(report, progress)));
         }
-        if self.drawing.is_due(progress.changed.len()) {
+        if self.drawing.is_due(changed) {
             self.draw(report.clone());
         }
     }
