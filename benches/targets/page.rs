@@ -24,9 +24,13 @@ pub fn report_of(suite: &Suite, server: &Server, family: Family) -> Report {
     let page = Page::open(family, &server.url);
     page.write_suite(&suite.to_text(Format::Toml));
     page.press("Run");
-    // No one request may outlast the driver's patience.
-    while call(&page, "ends", json!([60_000])) != true {}
+    wait_for_the_end(&page);
     page.exported()
+}
+
+/// In steps, since a driver gives up on a long request. Quick polling would disturb the job.
+pub fn wait_for_the_end(page: &Page) {
+    while call(page, "ends", json!([60_000])) != true {}
 }
 
 /// One time or several, in milliseconds.

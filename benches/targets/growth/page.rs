@@ -89,6 +89,6 @@ fn running(page: &Page, Workload { factor, .. }: &Workload) {
     page.press("Tools");
     page.fill(".whole-number input", &(HUNT_S * factor).to_string());
     page.press("Hunt");
-    page.wait_until("document.querySelector('.hunted') && !document.querySelector('.job')");
+    crate::page::wait_for_the_end(page);
     println!("page, hunting: {}", page.text(".hunted .row-title"));
 }
