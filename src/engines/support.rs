@@ -20,6 +20,14 @@ pub fn lack(contender: &Contender, case: &Case) -> Option<String> {
     of_engine.or_else(|| super::quantize::lack(contender, case))
 }
 
+/// Otherwise it has a memory of its own, whose peak we cannot see.
+pub fn uses_our_allocator(engine: Engine) -> bool {
+    match engine {
+        Engine::BurnNdarray | Engine::BurnFlex | Engine::Candle => true,
+        Engine::OnnxRuntime => false,
+    }
+}
+
 fn pads_unevenly(geometry: &ConvGeometry) -> bool {
     geometry.axes.iter().any(|axis| axis.padding.0 != axis.padding.1)
 }

@@ -6,10 +6,10 @@ use super::crew::{Crew, Member};
 use super::entry::Seat;
 use super::pace::Pace;
 use super::{Fault, Lab, Worker};
-use crate::engines::support::lack;
+use crate::engines::support::{lack, uses_our_allocator};
 use crate::reference::{Answer, Finding, Question};
 use crate::report::{CaseReport, ContenderResult, Status};
-use crate::suite::{Engine, Plan};
+use crate::suite::Plan;
 use crate::tensor::HostTensor;
 
 /// A slow machine's rate for copying an output to the page.
@@ -103,8 +103,7 @@ async fn profile<L: Lab>(
     member: &mut Member<'_, L>,
     result: &mut ContenderResult,
 ) {
-    // ONNX Runtime allocates in a memory of its own, which our allocator does not see.
-    let visible = plan.contenders[member.contender].engine != Engine::OnnxRuntime;
+    let visible = uses_our_allocator(plan.contenders[member.contender].engine);
     let Some(call_ns) =
         result.first_call_ns.filter(|_| visible && plan.suite.benchmark.enable_memory_profiling)
     else {

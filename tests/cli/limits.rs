@@ -81,12 +81,12 @@ fn a_suite_past_a_limit_is_refused_at_once() {
 fn a_flood_of_cases_is_counted_and_not_read() {
     let sandbox = Sandbox::new();
     for (file, suite) in [
-        ("tables.toml", "[[cases]]\nop = 'relu'\ninputs = [[8]]\n".repeat(50_000)),
-        ("inline.toml", format!("cases = {}", repeated(r#"{"op"="relu",inputs=[[8]]}"#, 50_000))),
-        ("flood.json", format!(r#"{{"cases":{}}}"#, repeated(r#"{"op":"relu","inputs":[[8]]}"#, 50_000))),
+        ("tables.toml", "[[cases]]\nop = 'relu'\ninputs = [[8]]\n".repeat(100_000)),
+        ("inline.toml", format!("cases = {}", repeated(r#"{"op"="relu",inputs=[[8]]}"#, 100_000))),
+        ("flood.json", format!(r#"{{"cases":{}}}"#, repeated(r#"{"op":"relu","inputs":[[8]]}"#, 100_000))),
     ] {
         sandbox.write(file, suite);
-        capped(&sandbox, &format!("run {file}")).exits(2).says("50000 cases are over the limit of 5000");
+        capped(&sandbox, &format!("run {file}")).exits(2).says("100000 cases are over the limit of 5000");
     }
 }
 

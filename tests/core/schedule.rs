@@ -143,12 +143,12 @@ fn long_warm_up_batches_take_turns_at_the_cores() {
 }
 
 #[test]
-fn a_kernel_of_seconds_gets_its_verdict_within_the_default_budget() {
-    let call_ns = |case: &str, contender: &str| if (case, contender) == ("1", "a") { 2.2e9 } else { 70e6 };
-    let report =
-        ScriptedLab::new(1, Noise::QUIET, call_ns).run(&plan(&contenders(&[("a", 0.0), ("b", 25.0)]), 6));
-    assert_eq!(report.cases[1].results[1].verdict, Some(Verdict::Faster));
-    assert!(codes(&report).is_empty(), "{:?}", report.warnings);
+fn a_first_call_counts_towards_the_warm_up() {
+    let lab = ScriptedLab::new(1, Noise::QUIET, |_, _| 2.2e9);
+    let report = lab.run(&plan(&contenders(&[("a", 0.0)]), 1));
+    let in_first_worker = lab.batches.borrow().iter().filter(|batch| batch.0 == 1).count();
+    assert_eq!(in_first_worker, 4, "the answer, the peak memory, one to warm up and one timed");
+    assert_eq!((report.cases[0].results[0].samples_ns.len(), codes(&report)), (5, vec![]));
 }
 
 #[test]

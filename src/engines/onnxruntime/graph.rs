@@ -86,7 +86,13 @@ fn operator(op: &Op) -> Result<(&'static str, Attributes), String> {
         Op::Silu => ("QuickGelu", vec![("alpha", Float(1.0))]),
         Op::Attention { causal } => ("Attention", vec![("is_causal", Int(causal.into()))]),
         Op::Cast { to } => ("Cast", vec![("to", Int(data_type(to).0.into()))]),
-        _ => conv(&op.conv_geometry().ok_or("no ONNX node does this operation")?),
+        Op::Conv1d(_)
+        | Op::Conv2d(_)
+        | Op::Conv3d(_)
+        | Op::ConvTranspose1d(_)
+        | Op::ConvTranspose2d(_)
+        | Op::ConvTranspose3d(_) => conv(&op.conv_geometry().expect("a convolution")),
+        Op::Quantize(_) => return Err("no ONNX node does this operation".into()),
     })
 }
 

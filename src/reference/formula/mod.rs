@@ -23,10 +23,15 @@ pub(super) fn formula<'a>(
     weights: Option<WeightFormat>,
 ) -> Formula<'a> {
     let x = &inputs[0];
-    if let Some(geometry) = case.op.conv_geometry() {
-        return conv::conv(geometry, inputs, precision);
-    }
     match case.op {
+        Op::Conv1d(_)
+        | Op::Conv2d(_)
+        | Op::Conv3d(_)
+        | Op::ConvTranspose1d(_)
+        | Op::ConvTranspose2d(_)
+        | Op::ConvTranspose3d(_) => {
+            conv::conv(case.op.conv_geometry().expect("a convolution"), inputs, precision)
+        }
         Op::Matmul => matmul::matmul(x, &inputs[1], precision, weights),
         Op::MaxPool2d(options) => reduce::max_pool(x, options, precision),
         Op::AvgPool2d(options) => reduce::avg_pool(x, options, precision),
@@ -36,7 +41,10 @@ pub(super) fn formula<'a>(
         Op::LayerNorm { eps } => rows::norm(inputs, eps, true, precision),
         Op::RmsNorm { eps } => rows::norm(inputs, eps, false, precision),
         Op::Attention { causal } => attention::attention(inputs, causal, precision),
-        _ => pointwise::pointwise(&case.op, inputs, precision),
+        Op::Add | Op::Mul | Op::Relu | Op::Gelu | Op::Silu | Op::Cast { .. } => {
+            pointwise::pointwise(&case.op, inputs, precision)
+        }
+        Op::Quantize(_) => unreachable!("it has a check of its own"),
     }
 }
 

@@ -22,7 +22,8 @@ pub(super) fn pointwise<'a>(op: &'a Op, inputs: &'a [Operand], precision: Precis
             Op::Gelu => gated(libm::erfc(-x * FRAC_1_SQRT_2) / 2.0),
             Op::Silu => gated(1.0 / (1.0 + (-x).exp())),
             // A cast only stores.
-            _ => (x, 0.0),
+            Op::Cast { .. } => (x, 0.0),
+            _ => unreachable!("{op:?} has no pointwise formula"),
         };
         emit(Expected::within(value, epsilons * precision.epsilon));
     })
