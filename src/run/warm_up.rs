@@ -46,12 +46,10 @@ impl Compiler {
         Self { began_s: now_s, crowding, delivered_s: now_s.into(), free_cores: cores.into() }
     }
 
-    /// Its silence, in units of patience. A machine that has been slow so far gets more.
-    fn silence(&self, now_s: f64, start_s: f64) -> f64 {
-        let delivered_s = self.delivered_s.get();
-        let patience_s =
-            (PATIENCE_IN_STARTS * start_s / self.crowding).max((delivered_s - self.began_s) / 2.0);
-        (now_s - delivered_s) / patience_s.clamp(PATIENCE_S, MOST_PATIENCE_S)
+    /// A machine that has been slow so far gets more.
+    fn patience_s(&self, start_s: f64) -> f64 {
+        let so_far_s = self.delivered_s.get() - self.began_s;
+        (PATIENCE_IN_STARTS * start_s / self.crowding).max(so_far_s / 2.0).clamp(PATIENCE_S, MOST_PATIENCE_S)
     }
 }
 
@@ -60,6 +58,8 @@ struct Warming<'a> {
     seat: &'a mut Seat,
     best_ns: f64,
     run_ns: f64,
+    /// Since it last sped up.
+    steady_ns: f64,
     calls: u64,
 }
 
@@ -70,10 +70,12 @@ impl Warming<'_> {
         self.best_ns = self.best_ns.min(call_ns);
         self.seat.call_ns = self.seat.call_ns.min(call_ns);
         self.run_ns += call_ns * f64::from(calls);
+        self.steady_ns = if sped_up { 0.0 } else { self.steady_ns + call_ns * f64::from(calls) };
         self.calls += u64::from(calls);
         sped_up
     }
 
+    /// `silence` is the time since any kernel sped up, in units of patience.
     fn is_warm(&self, silence: f64) -> bool {
         let needed_silence = match self.seat.known_ns.map(|known_ns| self.best_ns / known_ns) {
             Some(..=NEAR) => return self.run_ns >= LEAST_RUN_NS,
@@ -104,11 +106,12 @@ impl<L: Lab> Replicate<'_, L> {
                 self.load(member, seat).await?;
                 (f64::INFINITY, 0)
             };
-            cold.push(Warming { seat, best_ns, run_ns: 0.0, calls });
+            cold.push(Warming { seat, best_ns, run_ns: 0.0, steady_ns: 0.0, calls });
         }
         let mut round_s: Option<f64> = None;
         loop {
-            let silence = compiler.silence(self.lab.now_s(), member.start_s());
+            let patience_s = compiler.patience_s(member.start_s());
+            let silence = (self.lab.now_s() - compiler.delivered_s.get()) / patience_s;
             cold.retain_mut(|warming| {
                 let is_wanted = self.pace.owes_warm_up(warming.calls) || !warming.is_warm(silence);
                 is_wanted && warming.seat.reserve(2, self.pace.budget_s)
@@ -121,7 +124,11 @@ impl<L: Lab> Replicate<'_, L> {
             }
             let began_s = self.lab.now_s();
             for warming in &mut cold {
-                self.probe(member, warming, compiler).await?;
+                // Its code has been hot for long enough, and more calls would only spend its budget.
+                let only_waits = warming.steady_ns >= patience_s * 1e9;
+                if !only_waits || self.pace.owes_warm_up(warming.calls) {
+                    self.probe(member, warming, compiler).await?;
+                }
             }
             round_s = Some(self.lab.now_s() - began_s);
         }

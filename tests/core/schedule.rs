@@ -152,6 +152,16 @@ fn a_first_call_counts_towards_the_warm_up() {
 }
 
 #[test]
+fn a_steady_kernel_of_seconds_waits_for_the_others_without_running() {
+    // It joins in the second replicate, where the case after it is then seen to speed up.
+    let noise = Noise { slow_tier_ns: 0.1e9, ..Noise::QUIET };
+    let mut lab = ScriptedLab::new(1, noise, |case, _| if case == "1" { 1.5e9 } else { 0.2e9 });
+    lab.acts = vec![("1", "a", Act::StartFast)];
+    lab.run(&plan(&contenders(&[("a", 0.0)]), 3));
+    assert_eq!(lab.batches.borrow().iter().filter(|batch| batch.0 == 2 && batch.1 == "1").count(), 4);
+}
+
+#[test]
 fn iterations_and_warm_up_iterations_are_least_counts() {
     let solo = contenders(&[("a", 0.0)]);
     let timed =

@@ -56,6 +56,8 @@ pub enum Act {
     PanicLater(u32),
     HangAtOnce,
     HangLater(u32),
+    /// It has no slow tier.
+    StartFast,
 }
 
 pub struct ScriptedLab {
@@ -288,7 +290,8 @@ impl Worker for ScriptedWorker<'_> {
         let mut slots = self.slots.borrow_mut();
         let queue_ends_ns =
             slots.values().map(|slot| slot.compiled_at_ns).fold(self.lab.now_ns.get(), f64::max);
-        let compiled_at_ns = queue_ends_ns + self.lab.noise.slow_tier_ns;
+        let starts_fast = self.lab.act(&case.name, &contender.name) == Some(Act::StartFast);
+        let compiled_at_ns = if starts_fast { 0.0 } else { queue_ends_ns + self.lab.noise.slow_tier_ns };
         // Loading a case again changes neither its code nor that code's bias.
         slots.entry(slot).or_insert(Slot {
             case: case.name,
