@@ -6,7 +6,7 @@ use super::cases::RandomCase;
 use crate::engines::support::lack;
 use crate::reference::{Answer, Question};
 use crate::report::{Environment, Status};
-use crate::run::{Fault, Lab, Module, Worker};
+use crate::run::{Fault, Keeper, Lab, Module, Worker};
 use crate::suite::Engine;
 use crate::worker::protocol::Task;
 
@@ -25,19 +25,22 @@ pub(super) struct Failure {
 pub(super) struct Bench<'a, L: Lab> {
     lab: &'a L,
     seed: u64,
-    seats: Vec<Seat<L::Worker>>,
+    seats: Vec<Seat<'a, L>>,
 }
 
-struct Seat<W> {
+struct Seat<'a, L: Lab> {
     engine: Engine,
-    worker: Option<W>,
+    keeper: Keeper<'a, L>,
 }
 
 impl<'a, L: Lab> Bench<'a, L> {
     /// Adds to `environment` what the workers say of themselves.
     pub async fn open(lab: &'a L, seed: u64, environment: &mut Environment) -> Result<Self, String> {
-        let mut seats = Engine::BUILT_IN.map(|engine| Seat { engine, worker: None });
-        for worker in join_all(seats.iter_mut().map(|seat| seat.worker(lab))).await {
+        let mut seats = Engine::BUILT_IN.map(|engine| Seat {
+            engine,
+            keeper: Keeper::new(lab, Module { engine, file: None, name: engine.name() }),
+        });
+        for worker in join_all(seats.iter_mut().map(Seat::worker)).await {
             let worker = worker?;
             environment.modules.push(worker.module().clone());
             environment.clock_tick_ns = worker.tick_ns().await.map_err(|fault| fault.to_string())?;
@@ -56,7 +59,7 @@ impl<'a, L: Lab> Bench<'a, L> {
         let asked = self.seats.iter_mut().filter(|seat| wanted(seat.engine)).filter_map(|seat| {
             let contender = case.contender(seat.engine).resolve().ok()?;
             let able = lack(&contender, &case.case).is_none();
-            able.then(|| seat.ask(lab, Task { case: case.case.clone(), contender, seed }))
+            able.then(|| seat.ask(Task { case: case.case.clone(), contender, seed }))
         });
         let replies = join_all(asked).await;
         if replies.is_empty() {
@@ -90,32 +93,20 @@ impl<'a, L: Lab> Bench<'a, L> {
     }
 }
 
-impl<W: Worker> Seat<W> {
-    async fn worker(&mut self, lab: &impl Lab<Worker = W>) -> Result<&W, String> {
-        let engine = self.engine;
-        let worker = match self.worker.take() {
-            Some(worker) => worker,
-            None => (lab.start(&Module { engine, file: None, name: engine.name() }).await)
-                .map_err(|fault| format!("{engine} did not start: {fault}"))?,
-        };
-        Ok(self.worker.insert(worker))
+impl<L: Lab> Seat<'_, L> {
+    async fn worker(&mut self) -> Result<&L::Worker, String> {
+        self.keeper.started().await.map_err(|fault| format!("{} did not start: {fault}", self.engine))
     }
 
-    async fn ask(
-        &mut self,
-        lab: &impl Lab<Worker = W>,
-        task: Task,
-    ) -> Result<(Engine, Result<Answer, Fault>), String> {
-        let (worker, contender) = (self.worker(lab).await?, task.contender.clone());
-        let reply = async {
+    /// A module that does not start is no fault of the case, and ends the hunt.
+    async fn ask(&mut self, task: Task) -> Result<(Engine, Result<Answer, Fault>), String> {
+        self.worker().await?;
+        let reply = self.keeper.ask(async |worker| {
+            let contender = task.contender.clone();
             worker.load(0, task).await?;
             let (_, output) = worker.answer(0, CALL_LIMIT_S).await?;
             Ok(Answer { contender, output })
-        };
-        let reply: Result<_, Fault> = reply.await;
-        if reply.as_ref().is_err_and(Fault::ends_worker) {
-            self.worker = None;
-        }
-        Ok((self.engine, reply))
+        });
+        Ok((self.engine, reply.await))
     }
 }

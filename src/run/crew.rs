@@ -1,14 +1,11 @@
-//! One worker per contender, started on demand and again after a crash.
+//! One worker per contender, and the cases that each holds.
 
 use std::collections::HashSet;
 
-use super::{Fault, Lab, Module, Worker};
+use super::{Fault, Keeper, Lab, Module, Worker};
 use crate::report::ModuleReport;
 use crate::suite::{Contender, Plan};
 use crate::worker::protocol::{Loaded, Task};
-
-/// Chromium lets a terminated worker run on for two seconds, which would disturb the next timing.
-const TERMINATION_S: f64 = 2.1;
 
 /// Dropping it ends every worker.
 pub(super) struct Crew<'a, L: Lab> {
@@ -17,11 +14,9 @@ pub(super) struct Crew<'a, L: Lab> {
 }
 
 pub(super) struct Member<'a, L: Lab> {
-    lab: &'a L,
     plan: &'a Plan,
     pub contender: usize,
-    code: Module,
-    worker: Option<L::Worker>,
+    keeper: Keeper<'a, L>,
     /// The cases that the present worker holds. A case's index is its slot.
     loaded: HashSet<usize>,
     /// What its module said of itself, once one has started.
@@ -35,8 +30,8 @@ impl<'a, L: Lab> Crew<'a, L> {
 
     pub fn of_modules(plan: &'a Plan, lab: &'a L, module_of: fn(&Contender) -> Module) -> Self {
         let member = |contender: usize| {
-            let code = module_of(&plan.contenders[contender]);
-            Member { lab, plan, contender, code, worker: None, loaded: HashSet::new(), module: None }
+            let keeper = Keeper::new(lab, module_of(&plan.contenders[contender]));
+            Member { plan, contender, keeper, loaded: HashSet::new(), module: None }
         };
         Self { members: (0..plan.contenders.len()).map(member).collect() }
     }
@@ -48,30 +43,18 @@ impl<L: Lab> Member<'_, L> {
         &mut self,
         request: impl AsyncFnOnce(&L::Worker) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
-        let worker = match self.worker.take() {
-            Some(worker) => worker,
-            None => {
-                let worker = self.lab.start(&self.code).await?;
-                self.module = Some(worker.module().clone());
-                worker
-            }
-        };
-        let reply = request(&worker).await;
-        match &reply {
-            Err(fault) if fault.ends_worker() => {
-                drop(worker);
-                self.loaded.clear();
-                if matches!(fault, Fault::TimedOut { .. }) {
-                    self.lab.sleep(TERMINATION_S).await;
-                }
-            }
-            _ => self.worker = Some(worker),
+        if self.keeper.running().is_none() {
+            self.module = Some(self.keeper.started().await?.module().clone());
+        }
+        let reply = self.keeper.ask(request).await;
+        if self.keeper.running().is_none() {
+            self.loaded.clear();
         }
         reply
     }
 
     pub fn start_s(&self) -> f64 {
-        self.worker.as_ref().map_or(0.0, Worker::start_s)
+        self.keeper.running().map_or(0.0, Worker::start_s)
     }
 
     pub fn holds(&self, case: usize) -> bool {

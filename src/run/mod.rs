@@ -6,6 +6,7 @@
 mod admission;
 mod crew;
 mod entry;
+mod keeper;
 mod lab;
 mod pace;
 mod replicate;
@@ -20,6 +21,7 @@ use futures_util::future::{Either, select};
 use serde::{Deserialize, Serialize};
 
 use crew::Crew;
+pub use keeper::Keeper;
 pub use lab::{Fault, Lab, Module, Pause, SET_UP_LIMIT_S, Worker};
 use schedule::Schedule;
 pub use trials::trial_count;
