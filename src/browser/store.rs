@@ -98,7 +98,13 @@ impl Store {
 
     fn write(&self, requests: impl FnOnce(&Transaction) -> Result<(), idb::Error>) -> Saving {
         let writing = self.0.transaction(&STORES, TransactionMode::ReadWrite);
-        Saving(writing.and_then(|writing| requests(&writing).map(|()| writing)))
+        Saving(writing.map_err(Refusal::from).and_then(|writing| match requests(&writing) {
+            Ok(()) => Ok(writing),
+            // A value that is too large ends the transaction at once, and only the next request fails.
+            Err(error) => {
+                Err(IdbTransaction::from(writing).error().map_or_else(|| error.into(), Refusal::from))
+            }
+        }))
     }
 }
 
@@ -111,7 +117,7 @@ impl Drop for Store {
 
 /// A transaction that has begun. Writes take effect in the order that they began in.
 #[must_use]
-pub struct Saving(Result<Transaction, idb::Error>);
+pub struct Saving(Result<Transaction, Refusal>);
 
 impl Saving {
     pub async fn done(self) -> Result<(), Refusal> {
