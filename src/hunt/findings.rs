@@ -49,7 +49,9 @@ impl HuntFinding {
 impl HuntReport {
     /// Every finding's case, on every contender that a finding names. None if nothing was found.
     pub fn to_suite(&self) -> Option<Suite> {
-        let mut suite = Suite { name: Some("Found by hunting".into()), seed: self.seed, ..Suite::default() };
+        // It is run for its answers, so no time should go into near ties.
+        let (name, margin_percent) = (Some("Found by hunting".into()), 100.0);
+        let mut suite = Suite { name, seed: self.seed, margin_percent, ..Suite::default() };
         for (number, finding) in (1..).zip(&self.findings) {
             if !suite.contenders.contains(&finding.contender) {
                 suite.contenders.push(finding.contender.clone());
