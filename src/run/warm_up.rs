@@ -23,7 +23,7 @@ const PATIENCE_IN_STARTS: f64 = 8.0;
 const MOST_PATIENCE_S: f64 = 5.0;
 /// Enough for a kernel's lesser functions to count as hot.
 const LEAST_RUN_NS: f64 = 3e6;
-/// A worker rests for as long as its last round took, within these bounds, so that the compiler has the cores.
+/// A worker rests in multiples of its last round, taken within these bounds.
 const LEAST_REST_S: f64 = 0.01;
 const MOST_REST_S: f64 = 0.08;
 /// Longer batches take turns at the cores. Sharing one would make each look slow, and then sped up.
@@ -35,6 +35,9 @@ pub(super) struct Compiler {
     /// Workers per core, and at least 1. They start together, so each start is this much slower.
     crowding: f64,
     delivered_s: Cell<f64>,
+    cores: u32,
+    /// The workers that are still warming up.
+    workers: Cell<usize>,
     /// The cores that are not running a long batch.
     free_cores: Cell<u32>,
 }
@@ -43,7 +46,20 @@ impl Compiler {
     pub fn watched_from(now_s: f64, workers: usize, cores: u32) -> Self {
         let cores = cores.max(1);
         let crowding = (workers as f64 / f64::from(cores)).max(1.0);
-        Self { began_s: now_s, crowding, delivered_s: now_s.into(), free_cores: cores.into() }
+        Self {
+            began_s: now_s,
+            crowding,
+            delivered_s: now_s.into(),
+            cores,
+            workers: workers.into(),
+            free_cores: cores.into(),
+        }
+    }
+
+    /// The compiler's threads give way to ours, so all the workers together leave it half the cores.
+    fn rest_s(&self, round_s: f64) -> f64 {
+        let rounds = (2.0 * self.workers.get() as f64 / f64::from(self.cores) - 1.0).max(1.0);
+        rounds * round_s.clamp(LEAST_REST_S, MOST_REST_S)
     }
 
     /// A machine that has been slow so far gets more.
@@ -77,15 +93,16 @@ impl Warming<'_> {
 
     /// `silence` is the time since any kernel sped up, in units of patience.
     fn is_warm(&self, silence: f64) -> bool {
+        let is_hot = self.run_ns >= LEAST_RUN_NS;
         let needed_silence = match self.seat.known_ns.map(|known_ns| self.best_ns / known_ns) {
-            Some(..=NEAR) => return self.run_ns >= LEAST_RUN_NS,
+            Some(..=NEAR) => return is_hot,
             // More likely an unlucky layout or a busy machine than the first tier.
             Some(..=FAR) => 0.15,
             Some(_) => 2.0,
             None => 1.0,
         };
         // New code takes over between calls, so one slow call says nothing about the next.
-        self.calls > 1 && silence >= needed_silence
+        is_hot && self.calls > 1 && silence >= needed_silence
     }
 }
 
@@ -97,6 +114,9 @@ impl<L: Lab> Replicate<'_, L> {
         seats: Vec<&mut Seat>,
         compiler: &Compiler,
     ) -> Result<(), Spoiled> {
+        if seats.is_empty() {
+            return Ok(());
+        }
         let mut cold = Vec::new();
         for seat in seats {
             // A case that was just admitted has had its first call in this worker.
@@ -117,10 +137,11 @@ impl<L: Lab> Replicate<'_, L> {
                 is_wanted && warming.seat.reserve(2, self.pace.budget_s)
             });
             if cold.is_empty() {
+                compiler.workers.update(|workers| workers - 1);
                 return Ok(());
             }
             if let Some(round_s) = round_s {
-                self.lab.sleep(round_s.clamp(LEAST_REST_S, MOST_REST_S)).await;
+                self.lab.sleep(compiler.rest_s(round_s)).await;
             }
             let began_s = self.lab.now_s();
             for warming in &mut cold {

@@ -143,6 +143,18 @@ fn long_warm_up_batches_take_turns_at_the_cores() {
 }
 
 #[test]
+fn many_workers_on_few_cores_rest_longer_for_the_compiler() {
+    let longest_rest_s = |cores| {
+        let mut lab = ScriptedLab::new(1, Noise::QUIET, |_, _| 1e6);
+        lab.cores = cores;
+        lab.run(&plan(&format!("contenders = [{}]", "{ engine = 'candle' },".repeat(12)), 1));
+        lab.longest_sleep_s.get()
+    };
+    let [few, many] = [2, 24].map(longest_rest_s);
+    assert!(few > 5.0 * many, "{few}, {many}");
+}
+
+#[test]
 fn a_first_call_counts_towards_the_warm_up() {
     let lab = ScriptedLab::new(1, Noise::QUIET, |_, _| 2.2e9);
     let report = lab.run(&plan(&contenders(&[("a", 0.0)]), 1));

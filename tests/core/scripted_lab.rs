@@ -81,6 +81,7 @@ pub struct ScriptedLab {
     pub workers_started: Cell<u32>,
     pub most_slots: Cell<usize>,
     pub cores: u32,
+    pub longest_sleep_s: Cell<f64>,
     /// The batches under way, and the most that there have been.
     pub running: Cell<(u32, u32)>,
     now_ns: Cell<f64>,
@@ -103,6 +104,7 @@ impl ScriptedLab {
             workers_started: Cell::new(0),
             most_slots: Cell::new(0),
             cores: 0,
+            longest_sleep_s: Cell::new(0.0),
             running: Cell::default(),
             now_ns: Cell::new(0.0),
             random: Xoshiro256PlusPlus::seed_from_u64(seed).into(),
@@ -203,6 +205,7 @@ impl<'a> Lab for &'a ScriptedLab {
 
     async fn sleep(&self, seconds: f64) {
         self.now_ns.set(self.now_ns.get() + seconds * 1e9);
+        self.longest_sleep_s.update(|longest_s| longest_s.max(seconds));
         // Lets a cancellation be seen.
         let_others_run().await;
     }
