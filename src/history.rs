@@ -1,10 +1,10 @@
 //! Runs as the page keeps them, and how often a run in progress is worth copying.
 
 use serde::{Deserialize, Serialize};
-
-use crate::report::{CaseReport, Report, words};
-use crate::run::Progress;
-use crate::suite::{Format, Problem};
+use tensormark_report::{CaseReport, Report};
+use tensormark_run::Progress;
+use tensormark_suite::{Format, Problem};
+use tensormark_view::words;
 
 /// A line of the history. It is stored apart from the report, so that listing reads no report.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

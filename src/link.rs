@@ -4,8 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
-
-use crate::suite::limits::LINK_INFLATED_BYTES;
+use tensormark_suite::limits::LINK_INFLATED_BYTES;
 
 const KEY: &str = "#suite=";
 const VERSION: &str = "1";

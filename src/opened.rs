@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 
 use serde::de::IgnoredAny;
-
-use crate::report::{ReplicatedComparison, Report};
-use crate::suite::{Format, Problem, Suite, limits};
+use tensormark_report::{ReplicatedComparison, Report};
+use tensormark_suite::{Format, Problem, Suite, limits};
 
 #[derive(Debug)]
 pub enum Opened {

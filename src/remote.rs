@@ -3,11 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
-
-use crate::hunt::{HuntOptions, HuntReport};
-use crate::report::{CaseReport, Environment, Report, StabilityResult, Warning};
-use crate::run::Progress;
-use crate::suite::Suite;
+use tensormark_hunt::{HuntOptions, HuntReport};
+use tensormark_report::{CaseReport, Environment, Report, StabilityResult, Warning};
+use tensormark_run::Progress;
+use tensormark_suite::Suite;
 
 /// The page's address ends in this, and then the ticket.
 pub const FRAGMENT: &str = "#job=";

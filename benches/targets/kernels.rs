@@ -3,7 +3,7 @@
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use tensormark::suite::{CaseSpec, Dims, Engine, OpKind, PerAxis};
+use tensormark_suite::{CaseSpec, Dims, Engine, OpKind, PerAxis};
 
 const ROWS: usize = 10;
 

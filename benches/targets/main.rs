@@ -17,8 +17,8 @@ use std::time::Instant;
 
 use clap::{Parser, Subcommand};
 use support::Sandbox;
-use tensormark::report::Report;
-use tensormark::suite::{Format, Suite};
+use tensormark_report::Report;
+use tensormark_suite::{Format, Suite};
 
 #[derive(Parser)]
 struct Arguments {

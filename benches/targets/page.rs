@@ -1,11 +1,12 @@
 //! The page, as a user meets it.
 
 use std::fs;
+use tensormark_view::table::Rows;
 
 use miniz_oxide::deflate::compress_to_vec;
 use serde_json::{Value, json};
-use tensormark::report::Report;
-use tensormark::suite::{Format, Suite};
+use tensormark_report::Report;
+use tensormark_suite::{Format, Suite};
 
 use crate::support::{Family, Page, Server, dist};
 

@@ -3,8 +3,8 @@
 use std::fs;
 
 use serde_json::{Value, from_value, json};
-use tensormark::stats::{Verdict, quantile};
-use tensormark::worker::protocol::Task;
+use tensormark_protocol::Task;
+use tensormark_report::stats::{Verdict, quantile};
 
 use crate::support::{Family, Page, Server, repository};
 use crate::verdicts;

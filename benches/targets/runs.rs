@@ -1,12 +1,13 @@
 //! Whole runs through the CLI.
 
 use std::time::Duration;
+use tensormark_view::table::Rows;
 
-use tensormark::presets;
-use tensormark::report::table::Column;
-use tensormark::report::{Status, words};
-use tensormark::stats::quantile;
-use tensormark::suite::{Format, Suite};
+use tensormark_report::Status;
+use tensormark_report::stats::quantile;
+use tensormark_suite::{Format, Suite, presets};
+use tensormark_view::table::Column;
+use tensormark_view::words;
 
 use crate::support::{Family, Server, dist};
 use crate::{kernels, page, renderer_megabytes, run, verdicts};

@@ -1,13 +1,15 @@
 //! One engine against itself, where the truth is known.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use tensormark::report::export::Export;
-use tensormark::report::{ContenderResult, Report, words};
-use tensormark::stats::{Verdict, quantile};
-use tensormark::suite::{ContenderSpec, Engine, Suite};
+use tensormark_report::stats::{Verdict, quantile};
+use tensormark_report::{ContenderResult, Report};
+use tensormark_suite::{ContenderSpec, Engine, Suite};
+use tensormark_view::export::Export;
+use tensormark_view::words;
 
 use crate::kernels;
 use crate::support::{Family, Server};

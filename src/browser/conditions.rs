@@ -8,11 +8,11 @@ use futures_util::FutureExt;
 use futures_util::future::{Either, select};
 use gloo_timers::callback::Interval;
 use js_sys::{Date, Object, Promise, Reflect};
+use tensormark_run::Pause;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise, spawn_local};
 
 use super::document;
-use crate::run::Pause;
 
 const HEARTBEAT_MS: u32 = 500;
 /// A longer gap between heartbeats means that the machine slept or the tab was frozen.

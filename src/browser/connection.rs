@@ -10,14 +10,14 @@ use gloo_timers::future::TimeoutFuture;
 use js_sys::{Array, Uint8Array};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tensormark_protocol::ModuleInfo;
+use tensormark_run::Fault;
+use tensormark_worker::port::encode;
 use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, Event, MessageEvent, Worker};
 
 use super::error_text;
 use super::site::{Code, url_of};
-use crate::run::Fault;
-use crate::worker::port::encode;
-use crate::worker::protocol::{self, ModuleInfo};
 
 const START_LIMIT_S: f64 = 60.0;
 

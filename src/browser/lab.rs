@@ -9,20 +9,20 @@ use futures_util::future::{LocalBoxFuture, Shared};
 use gloo_timers::future::TimeoutFuture;
 use js_sys::{Date, Math, Reflect};
 use serde::de::DeserializeOwned;
+use tensormark_protocol::module_file::ModuleFile;
+use tensormark_protocol::{
+    Batch, Ceilings, Checked, CheckerRequest, FirstCall, Loaded, Question, Request, Task, Trajectory, Trial,
+};
+use tensormark_report::{Environment, ModuleReport};
+use tensormark_run::{Fault, Lab, Module, Pause, SET_UP_LIMIT_S, Worker};
+use tensormark_suite::DType;
+use tensormark_suite::tensor::HostTensor;
+use tensormark_worker::clock::now_ns;
 use wasm_bindgen_futures::spawn_local;
 
 use super::conditions::Conditions;
 use super::site::Code;
 use super::{Connection, window};
-use crate::reference::{Checked, Question};
-use crate::report::{Environment, ModuleReport};
-use crate::run::{Fault, Lab, Module, Pause, SET_UP_LIMIT_S, Worker};
-use crate::stability::{Trajectory, Trial};
-use crate::suite::DType;
-use crate::tensor::HostTensor;
-use crate::worker::clock::now_ns;
-use crate::worker::module_file::ModuleFile;
-use crate::worker::protocol::{Batch, Ceilings, CheckerRequest, FirstCall, Loaded, Request, Task};
 
 /// After a case larger than this the checker is replaced, since its memory never shrinks.
 const CHECKER_KEEPS_BYTES: u64 = 64 << 20;

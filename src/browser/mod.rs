@@ -9,11 +9,10 @@ pub mod remote;
 mod site;
 pub mod store;
 
-use wasm_bindgen::{JsCast, JsValue};
-
 pub use connection::Connection;
 pub use lab::BrowserLab;
 pub use site::{import_module, url_of};
+use wasm_bindgen::{JsCast, JsValue};
 
 pub fn window() -> web_sys::Window {
     web_sys::window().expect("the page runs in a window")

@@ -2,16 +2,16 @@
 
 use std::collections::HashMap;
 
+use tensormark_hunt::{HuntOptions, hunt};
+use tensormark_protocol::module_file::ModuleFile;
+use tensormark_run::run;
+use tensormark_suite::Suite;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{Headers, RequestInit, Response};
 
 use super::BrowserLab;
-use crate::hunt::{HuntOptions, hunt};
 use crate::remote::{Assignment, CLAIM, ChangeTracker, FRAGMENT, Job, Message, SECRET_HEADER, TELL, WATCH};
-use crate::run::run;
-use crate::suite::Suite;
-use crate::worker::module_file::ModuleFile;
 
 #[wasm_bindgen]
 extern "C" {

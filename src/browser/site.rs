@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use futures_util::future::try_join;
 use js_sys::{Array, Object, Reflect, Uint8Array};
 use sha2::{Digest, Sha256};
+use tensormark_protocol::module_file::ModuleFile;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, BlobPropertyBag, Response, Url};
 
 use super::{document, error_text, window};
-use crate::worker::module_file::ModuleFile;
 
 /// What the loader needs. The wasm stays outside our own memory, which never shrinks.
 pub(super) struct Code {

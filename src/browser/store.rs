@@ -2,12 +2,12 @@
 
 use idb::{Database, KeyRange, ObjectStore, Transaction, TransactionMode};
 use js_sys::Array;
+use tensormark_report::Report;
+use tensormark_suite::Format;
 use wasm_bindgen::JsValue;
 use web_sys::{DomException, IdbTransaction};
 
 use crate::history::{self, Summary, json};
-use crate::report::Report;
-use crate::suite::Format;
 
 /// By run id.
 const SUMMARIES: &str = "summaries";

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
+use tensormark_hunt::HuntOptions;
+use tensormark_suite::{Engine, limits};
 
 use super::gate::FailOn;
-use crate::hunt::HuntOptions;
-use crate::suite::{Engine, limits};
 
 #[derive(Parser)]
 #[command(

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
+use tensormark_suite::{Format, Suite};
 
 use super::exit::refusal;
-use crate::suite::{Format, Suite};
 
 pub fn open(path: &Path, limit: usize) -> Result<File> {
     let file = File::open(path).map_err(|error| unreadable(path, &error))?;

@@ -1,7 +1,8 @@
 //! Which results fail a run.
 
-use crate::report::{Report, StabilityResult, Status};
-use crate::stats::Verdict;
+use tensormark_report::stats::Verdict;
+use tensormark_report::{Report, StabilityResult, Status};
+use tensormark_view::table::Rows;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum FailOn {

@@ -1,13 +1,13 @@
 //! `hunt`: the search for wrong answers.
 
 use anyhow::{Result, bail};
+use tensormark_hunt::{HuntOptions, HuntReport};
 
 use super::args::HuntArgs;
 use super::exit::Exit;
 use super::files::SuiteOutput;
 use super::site::Site;
 use super::{job, print, terminal};
-use crate::hunt::{HuntOptions, HuntReport};
 use crate::remote::{Job, Message};
 
 pub fn hunt(args: &HuntArgs) -> Result<Exit> {

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use tensormark_onnx::{ImportOutcome, ImportRequest};
+use tensormark_suite::limits;
+use tensormark_view::words;
 
 use super::args::ImportArgs;
 use super::exit::{Exit, refusal};
 use super::files::{self, SuiteOutput};
 use super::{print, terminal};
-use crate::import::{self, ImportOutcome, ImportRequest};
-use crate::report::words;
-use crate::suite::limits;
 
 pub fn import(args: &ImportArgs) -> Result<Exit> {
     let model = args.model.display();
@@ -24,7 +24,7 @@ pub fn import(args: &ImportArgs) -> Result<Exit> {
         args.output.as_deref().map(|path| SuiteOutput::check(path, Some(&args.model))).transpose()?;
     let name = args.model.file_stem().unwrap_or_default().to_string_lossy().into();
     let file = files::open(&args.model, limits::MODEL_FILE_BYTES)?;
-    let imported = match import::import(&ImportRequest { name, dims }, file) {
+    let imported = match tensormark_onnx::import(&ImportRequest { name, dims }, file) {
         ImportOutcome::Imported(imported) => imported,
         ImportOutcome::Failed(reason) => return Err(refusal!("{model}: {}", terminal::plain(&reason))),
         ImportOutcome::NeedsDims(names) => {
@@ -34,7 +34,7 @@ pub fn import(args: &ImportArgs) -> Result<Exit> {
     };
     match output {
         Some(output) => output.write(&imported.suite)?,
-        None => terminal::print(&imported.suite.to_text(crate::suite::Format::Toml))?,
+        None => terminal::print(&imported.suite.to_text(tensormark_suite::Format::Toml))?,
     }
     let (cases, left_out) = (imported.suite.cases.len(), imported.left_out.len());
     let counts =

@@ -10,10 +10,10 @@ use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use axum::routing::post;
 use sha2::{Digest, Sha256};
+use tensormark_suite::limits;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use crate::remote::{Assignment, CLAIM, Job, Message, SECRET_HEADER, TELL, WATCH};
-use crate::suite::limits;
 
 /// Well under the time after which browsers and tunnels give up on a request.
 const WATCH_HELD: Duration = Duration::from_secs(20);
@@ -55,7 +55,7 @@ impl Mailbox {
 
 fn secret() -> Result<String> {
     let mut bytes = [0; 16];
-    getrandom_04::fill(&mut bytes).map_err(|error| anyhow!("cannot make a secret: {error}"))?;
+    getrandom::fill(&mut bytes).map_err(|error| anyhow!("cannot make a secret: {error}"))?;
     Ok(format!("{:032x}", u128::from_ne_bytes(bytes)))
 }
 

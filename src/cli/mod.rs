@@ -22,15 +22,12 @@ pub mod webdriver;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Parser;
-
 use args::{Cli, Command};
-use exit::{Exit, refusal};
-
-use crate::presets::{self, Preset};
-use crate::report::table::TextTable;
-
 pub use browser::{Family, chromium_flags};
+use clap::Parser;
+use exit::{Exit, refusal};
+use tensormark_suite::presets::{self, Preset};
+use tensormark_view::table::TextTable;
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {

@@ -1,11 +1,13 @@
 //! A report laid out for a terminal of a given width.
 
 use comfy_table::{CellAlignment, ContentArrangement, Row, Table, TableComponent, presets};
+use tensormark_report::Report;
+use tensormark_report::stats::Verdict;
+use tensormark_view::table::Rows;
+use tensormark_view::table::{Column, TextTable, remarks};
+use tensormark_view::words;
 
 use super::terminal::plain;
-use crate::report::table::{Column, TextTable, remarks};
-use crate::report::{Report, words};
-use crate::stats::Verdict;
 
 /// In the order in which a narrow terminal loses them. The verdict repeats the ratio.
 const SPARE_COLUMNS: [Column; 7] = [
@@ -77,7 +79,7 @@ pub fn table(text: &TextTable, width: usize) -> String {
 
 /// Each case's name takes a line of its own, which leaves the width to the figures.
 fn results(report: &Report, width: usize) -> String {
-    let (mut text, mut columns) = (TextTable::of_results(report), report.columns());
+    let (mut text, mut columns) = (TextTable::of_results(report), tensormark_view::table::columns(&report));
     let mut remove = |text: &mut TextTable, column: Column| {
         let Some(index) = columns.iter().position(|&shown| shown == column) else { return };
         columns.remove(index);

@@ -4,18 +4,19 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use tensormark_protocol::module_file::ModuleFile;
+use tensormark_report::{Environment, Report, Trouble};
+use tensormark_suite::{Engine, Format, Plan, Problems, limits};
+use tensormark_view::calibrate::{self, Calibration};
+use tensormark_view::export::Export;
+use tensormark_view::words;
 
 use super::args::{BrowserArgs, CalibrateArgs, ReportArgs, RunArgs, ShowArgs};
 use super::exit::{Exit, refusal};
 use super::files::{Output, read_text};
 use super::site::Site;
 use super::{build, find_preset, job, print, terminal};
-use crate::calibrate::{self, Calibration};
 use crate::remote::{Job, Message};
-use crate::report::export::Export;
-use crate::report::{Environment, Report, Trouble, words};
-use crate::suite::{Engine, Format, Plan, Problems, limits};
-use crate::worker::module_file::ModuleFile;
 
 pub fn run(args: &RunArgs) -> Result<Exit> {
     const FAILURES_SHOWN: usize = 10;

@@ -33,7 +33,7 @@ fn files() -> BTreeMap<String, Cow<'static, [u8]>> {
         };
     }
     carry!(
-        files ".cargo/config.toml" "Cargo.lock" "Cargo.toml" "README.md" "Trunk.toml" "build.rs" "index.html",
+        files ".cargo/config.toml" "Cargo.lock" "Cargo.toml" "README.md" "Trunk.toml" "index.html",
         folders "presets" "scripts" "src" "style" "web"
     );
     files

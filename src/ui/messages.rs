@@ -7,10 +7,9 @@ use js_sys::Function;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_wasm_bindgen::{from_value, preserve};
+use tensormark_worker::port::encode;
 use wasm_bindgen::prelude::*;
 use web_sys::File;
-
-use crate::worker::port::encode;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Tab {

@@ -2,6 +2,7 @@
 
 use leptos::ev;
 use leptos::prelude::*;
+use tensormark_view::editor::Undo;
 
 use super::editor;
 use super::messages::{Notice, Request, Tab};
@@ -9,7 +10,6 @@ use super::state::App;
 use super::widgets::{block, button, file_button, focus, heading, memo, paragraph, span, watching, when};
 use crate::browser::memory::Memory;
 use crate::browser::url_of;
-use crate::editor::Undo;
 
 const TABS: [(Tab, &str); 4] =
     [(Tab::Suite, "Suite"), (Tab::Results, "Results"), (Tab::History, "History"), (Tab::Tools, "Tools")];

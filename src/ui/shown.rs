@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use tensormark_report::Report;
+use tensormark_suite::Format;
+use tensormark_view::calibrate::Calibration;
+use tensormark_view::export::Export;
+use tensormark_view::words;
 
 use super::history::local_time;
 use super::results::{ComparisonView, PlainTable, Results, SideBySide};
 use super::runner::{Runner, Shown};
 use super::widgets::{block, button_unless, heading, live, paragraph, span, subheading, watching};
 use crate::browser::files::copy_text;
-use crate::calibrate::Calibration;
 use crate::history::Summary;
-use crate::report::export::Export;
-use crate::report::{Report, words};
-use crate::suite::Format;
 
 const EXPORTS: [(Export, &str); 4] = [
     (Export::Json, "JSON"),

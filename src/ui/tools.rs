@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
+use tensormark_hunt::{HuntOptions, HuntReport};
+use tensormark_suite::Format;
 
 use super::runner::{Runner, Unsized};
 use super::widgets::{block, button, button_unless, file_button, heading, live, paragraph, span, subheading};
 use crate::browser::files::copy_text;
-use crate::hunt::{HuntOptions, HuntReport};
-use crate::suite::Format;
 
 pub fn tools(runner: Runner) -> AnyView {
     let card = |title: &str, about: &str, controls: Vec<AnyView>| {

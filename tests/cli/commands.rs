@@ -3,10 +3,10 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use tensormark::presets;
-use tensormark::report::Status;
-use tensormark::report::export::Export;
-use tensormark::worker::module_file::ModuleFile;
+use tensormark_protocol::module_file::ModuleFile;
+use tensormark_report::Status;
+use tensormark_suite::presets;
+use tensormark_view::export::Export;
 
 use crate::reports::report;
 use crate::support::{Running, Sandbox};

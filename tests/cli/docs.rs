@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use tensormark::suite::{Format, Suite};
+use tensormark_suite::{Format, Suite};
 
 #[test]
 fn every_suite_in_the_docs_is_valid() {

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use tensormark::suite::limits;
+use tensormark_suite::limits;
 
 use crate::support::{Outcome, Running, Sandbox};
 

@@ -3,6 +3,7 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod commands;
+mod docs;
 mod limits;
 mod manifest;
 mod reports;

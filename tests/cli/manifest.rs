@@ -1,7 +1,7 @@
 //! Pointing the manifest at another copy of an engine.
 
 use tensormark::cli::build::manifest::{Origin, Package, retarget, verify};
-use tensormark::suite::Engine;
+use tensormark_suite::Engine;
 use toml::Table;
 
 fn ours() -> Table {

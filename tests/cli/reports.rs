@@ -3,9 +3,10 @@
 use tensormark::cli::gate::FailOn;
 use tensormark::cli::print;
 use tensormark::remote::{ChangeTracker, Changes};
-use tensormark::report::{Curves, Environment, Report, StabilityResult, Status};
-use tensormark::run::Progress;
-use tensormark::suite::{Format, Plan, Scenario};
+use tensormark_protocol::Curves;
+use tensormark_report::{Environment, Report, StabilityResult, Status};
+use tensormark_run::Progress;
+use tensormark_suite::{Format, Plan, Scenario};
 
 const STEADY: [u64; 8] = [1000, 1001, 999, 1000, 1002, 998, 1000, 1001];
 const SLOWER: [u64; 8] = [2000, 2001, 1999, 2003, 2002, 1998, 2000, 2001];

@@ -1,7 +1,7 @@
 //! What would spoil a run, in a real browser.
 
 use serde_json::{Value, json};
-use tensormark::report::Status;
+use tensormark_report::Status;
 
 use crate::support::{Family, Page, Server, dist};
 

@@ -4,9 +4,10 @@ use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use tensormark_view::table::Rows;
 
-use tensormark::report::Status;
-use tensormark::worker::module_file::ModuleFile;
+use tensormark_protocol::module_file::ModuleFile;
+use tensormark_report::Status;
 
 use crate::run::TINY;
 use crate::support::{Family, Running, Sandbox, module_text, wait_for};

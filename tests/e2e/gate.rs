@@ -1,7 +1,8 @@
 //! Exit codes on real results, and the recipe of docs/ci.md.
 
-use tensormark::report::{Report, Status};
-use tensormark::stats::Verdict;
+use tensormark_report::stats::Verdict;
+use tensormark_report::{Report, Status};
+use tensormark_view::table::Rows;
 
 use crate::support::{Running, Sandbox, module_text, repository};
 

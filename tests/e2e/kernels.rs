@@ -1,7 +1,7 @@
 //! Real kernels that panic, run out of memory or take too long, beside one that does not.
 
-use tensormark::report::{ContenderResult, Status};
-use tensormark::worker::module_file::ModuleFile;
+use tensormark_protocol::module_file::ModuleFile;
+use tensormark_report::{ContenderResult, Status};
 
 use crate::support::{Sandbox, module_text};
 

@@ -1,11 +1,12 @@
 //! The yardstick, against the checker. Needs `scripts/add-onnxruntime` before the site is built.
 
 use std::collections::BTreeSet;
+use tensormark_view::table::Rows;
 
 use rten_onnx::onnx::{DataType, GraphProto};
-use tensormark::engines::onnxruntime::writer::{floats, model, node, value};
-use tensormark::report::Status;
-use tensormark::suite::{Engine, Format, OpKind, Suite};
+use tensormark_onnx::writer::{floats, model, node, value};
+use tensormark_report::Status;
+use tensormark_suite::{Engine, Format, OpKind, Suite};
 
 use crate::support::Sandbox;
 

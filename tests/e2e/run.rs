@@ -1,7 +1,8 @@
 //! `tensormark run` when all goes well, in each kind of browser.
 
-use tensormark::report::{Report, Status};
-use tensormark::suite::{Format, Suite};
+use tensormark_report::{Report, Status};
+use tensormark_suite::{Format, Suite};
+use tensormark_view::table::Rows;
 
 use crate::support::{Driver, Family, Sandbox, module_text};
 
@@ -27,7 +28,7 @@ fn a_run_prints_its_table_and_writes_every_export() {
     assert_all_ok(&report, "Chrome");
     assert_eq!(report.contenders(), ["burn-ndarray", "burn-flex", "candle"]);
     outcome.says("tiny").says("baseline").says("undecided.");
-    assert!(outcome.stdout.starts_with(&tensormark::report::words::answer(&report)));
+    assert!(outcome.stdout.starts_with(&tensormark_view::words::answer(&report)));
     assert_eq!(outcome.stderr, "", "there is no progress bar without a terminal");
     assert!(sandbox.read("a.md").contains("| tiny |"));
     assert_eq!(sandbox.read("a.CSV").lines().count(), 4);

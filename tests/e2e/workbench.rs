@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 use tensormark::link;
-use tensormark::report::{Report, Status};
+use tensormark_report::{Report, Status};
 
 use crate::support::{Family, Page, Sandbox, Server, dist, module_text, repository};
 
@@ -98,7 +98,7 @@ fn a_run_is_exported_named_reopened_and_deleted() {
     assert_accessible(&page);
 
     for (label, export) in
-        ["Markdown", "CSV", "Bundles (zip)"].into_iter().zip(&tensormark::report::export::Export::ALL[1..])
+        ["Markdown", "CSV", "Bundles (zip)"].into_iter().zip(&tensormark_view::export::Export::ALL[1..])
     {
         page.press(label);
         assert!(fs::read(page.download(export.extension())).unwrap() == export.write(&report), "{label}");

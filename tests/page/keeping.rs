@@ -1,6 +1,6 @@
 use tensormark::history::{Summary, Throttle, restore};
 use tensormark::opened::Opened;
-use tensormark::report::{Report, Status};
+use tensormark_report::{Report, Status};
 
 const REPORT: &str = include_str!("../fixtures/report-format-1.json");
 

@@ -2,7 +2,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use proptest::prelude::*;
 use tensormark::link::{fragment, suite_text};
-use tensormark::suite::limits::LINK_INFLATED_BYTES;
+use tensormark_suite::limits::LINK_INFLATED_BYTES;
 
 #[test]
 fn a_format_1_link_opens() {

@@ -1,7 +1,6 @@
 //! The page's logic, without a browser.
 #![cfg(not(target_arch = "wasm32"))]
 
-mod editing;
 mod keeping;
 mod links;
-mod schema;
+mod trials;

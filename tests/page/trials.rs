@@ -4,10 +4,9 @@ use std::future::pending;
 
 use futures_executor::block_on;
 use tensormark::history::{changed_rows, json, restore};
-use tensormark::report::{Report, StabilityResult};
-use tensormark::run::run;
-
-use crate::scripted_lab::{Act, Noise, ScriptedLab, plan};
+use tensormark_report::{Report, StabilityResult};
+use tensormark_run::run;
+use tensormark_testing::scripted_lab::{Act, Noise, ScriptedLab, plan};
 
 const SUITE: &str = "
 contenders = [{ engine = 'burn-flex' }, { engine = 'onnxruntime' }]

@@ -1,9 +1,9 @@
 //! Files of any size, made from seeded kernels.
 
 use rten_onnx::onnx::{DataType, GraphProto};
-use tensormark::engines::onnxruntime::writer;
-use tensormark::report::Report;
-use tensormark::suite::{Engine, Format, Suite};
+use tensormark_onnx::writer;
+use tensormark_report::Report;
+use tensormark_suite::{Engine, Format, Suite};
 
 use crate::kernels;
 
@@ -40,7 +40,7 @@ pub fn model(layers: usize) -> Vec<u8> {
 /// The suites that are run, each with what makes it large.
 pub fn runs(factor: usize) -> [(String, String); 3] {
     let (steps, elements, kept) = (100 * factor, 1_000_000 * factor, 100_000 * factor);
-    let stability = tensormark::presets::find("stability").expect("a preset").text;
+    let stability = tensormark_suite::presets::find("stability").expect("a preset").text;
     let mut stability = Suite::parse(stability, Format::Toml).unwrap();
     stability.stability.as_mut().unwrap().num_steps = steps as _;
     // Alone, a contender stops at the first look, so no near tie decides the time.

@@ -4,8 +4,8 @@ mod cli;
 pub mod inputs;
 mod page;
 
-use tensormark::report::export::Export;
-use tensormark::suite::Format;
+use tensormark_suite::Format;
+use tensormark_view::export::Export;
 
 use crate::support::{Sandbox, copy_of_site};
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use tensormark::link;
-use tensormark::report::export::Export;
+use tensormark_view::export::Export;
 
 use super::{HUNT_S, Workload, inputs};
 use crate::page::{call, show};

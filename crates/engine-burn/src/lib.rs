@@ -1,4 +1,7 @@
 //! burn, through burn-tensor. Its engines differ only in the device that tensors are made on.
+//!
+//! It must not know any other engine, or the right answer.
+#![cfg(target_arch = "wasm32")]
 
 mod ops;
 #[cfg(feature = "burn-optimizers")]
@@ -10,14 +13,17 @@ mod weights;
 use std::marker::PhantomData;
 
 use burn_tensor::Device;
+#[cfg(feature = "burn-optimizers")]
+use tensormark_protocol::Trajectory;
+#[cfg(feature = "burn-optimizers")]
+use tensormark_protocol::Trial;
+use tensormark_protocol::{Loaded, Task};
+use tensormark_suite::{Case, Engine, Op, View};
+use tensormark_versions::locked_versions;
+use tensormark_worker::Adapter;
+use tensormark_worker::eager::EagerKernel;
 
 use self::tensor::AnyTensor;
-use super::Adapter;
-use super::eager::EagerKernel;
-#[cfg(feature = "burn-optimizers")]
-use crate::stability::{Trajectory, Trial};
-use crate::suite::{Case, Engine, Op, View};
-use crate::worker::protocol::{Loaded, Task};
 
 pub trait Backend {
     const ENGINE: Engine;
@@ -32,7 +38,7 @@ pub struct Flex;
 #[cfg(feature = "burn-flex")]
 impl Backend for Flex {
     const ENGINE: Engine = Engine::BurnFlex;
-    const CRATES: &str = env!("TENSORMARK_CRATES_BURN_FLEX");
+    const CRATES: &str = locked_versions!("burn-flex", "burn-tensor", "gemm", "macerator");
 
     fn device() -> Device {
         Device::flex()
@@ -45,7 +51,8 @@ pub struct NdArray;
 #[cfg(feature = "burn-ndarray")]
 impl Backend for NdArray {
     const ENGINE: Engine = Engine::BurnNdarray;
-    const CRATES: &str = env!("TENSORMARK_CRATES_BURN_NDARRAY");
+    const CRATES: &str =
+        locked_versions!("burn-ndarray", "burn-tensor", "ndarray", "matrixmultiply", "macerator");
 
     #[allow(deprecated, reason = "whether to leave this engine is a question that we answer")]
     fn device() -> Device {

@@ -4,12 +4,12 @@ use burn_tensor::ops::{
     AttentionModuleOptions, AvgPoolOptions, ConvOptions, ConvTransposeOptions, MaxPoolOptions,
 };
 use burn_tensor::{Bool, DType as BurnDType, Device, Tensor, TensorData, activation, module};
+use tensormark_protocol::{Loaded, Task};
+use tensormark_suite::{Case, Op};
+use tensormark_worker::eager::{EngineTensor, Operation, Values};
+use tensormark_worker::quantize;
 
-use super::tensor::{AnyTensor, Ranked, from_values, with_rank};
-use crate::engines::eager::{EngineTensor, Operation, Values};
-use crate::engines::quantize;
-use crate::suite::{self, Case, Op};
-use crate::worker::protocol::{Loaded, Task};
+use crate::tensor::{AnyTensor, Ranked, from_values, with_rank};
 
 /// An operation on a first input of any rank, which may read further inputs.
 macro_rules! any_rank {
@@ -35,12 +35,12 @@ pub(super) fn operation(
         Op::ConvTranspose1d(options) => convolution(module::conv_transpose1d, transposed_options(options)),
         Op::ConvTranspose2d(options) => convolution(module::conv_transpose2d, transposed_options(options)),
         Op::ConvTranspose3d(options) => convolution(module::conv_transpose3d, transposed_options(options)),
-        Op::MaxPool2d(suite::PoolOptions { kernel: kernel_size, stride, padding }) => {
+        Op::MaxPool2d(tensormark_suite::PoolOptions { kernel: kernel_size, stride, padding }) => {
             let padding = padding.map(|side| (side, side));
             let options = MaxPoolOptions { kernel_size, stride, padding, dilation: [1; 2], ceil_mode: false };
             Box::new(move |inputs| Ok(module::max_pool2d(inputs.get(0)?.ranked(), options.clone()).erase()))
         }
-        Op::AvgPool2d(suite::PoolOptions { kernel: kernel_size, stride, padding }) => {
+        Op::AvgPool2d(tensormark_suite::PoolOptions { kernel: kernel_size, stride, padding }) => {
             let padding = padding.map(|side| (side, side));
             let options =
                 AvgPoolOptions { kernel_size, stride, padding, count_include_pad: true, ceil_mode: false };
@@ -85,12 +85,14 @@ fn convolution<T: Ranked, Options: Clone + 'static>(
     })
 }
 
-fn conv_options<const N: usize>(options: suite::ConvOptions<N>) -> ConvOptions<N> {
+fn conv_options<const N: usize>(options: tensormark_suite::ConvOptions<N>) -> ConvOptions<N> {
     ConvOptions::new_with_padding(options.stride, options.padding, options.dilation, options.groups)
 }
 
-fn transposed_options<const N: usize>(options: suite::ConvTransposeOptions<N>) -> ConvTransposeOptions<N> {
-    let suite::ConvOptions { stride, padding, dilation, groups } = options.conv;
+fn transposed_options<const N: usize>(
+    options: tensormark_suite::ConvTransposeOptions<N>,
+) -> ConvTransposeOptions<N> {
+    let tensormark_suite::ConvOptions { stride, padding, dilation, groups } = options.conv;
     let padding = padding.map(|(both_ends, _)| both_ends);
     ConvTransposeOptions::new(stride, padding, options.output_padding, dilation, groups)
 }

@@ -4,11 +4,12 @@ use burn_optim::decay::WeightDecayConfig;
 use burn_optim::momentum::MomentumConfig;
 use burn_optim::{AdamConfig, AdamWConfig, Optimizer, RmsPropConfig, SgdConfig};
 use burn_tensor::{Device, Tensor};
+use tensormark_protocol::{Trajectory, Trial};
+use tensormark_stability::{Learner, drive};
+use tensormark_suite::{Hyperparameters, OptimizerKind};
+use tensormark_worker::eager::{EngineTensor, Values};
 
-use super::tensor::{Ranked, burn_dtype, from_values};
-use crate::engines::eager::{EngineTensor, Values};
-use crate::stability::{Learner, Trajectory, Trial, drive};
-use crate::suite::{Hyperparameters, OptimizerKind};
+use crate::tensor::{Ranked, burn_dtype, from_values};
 
 pub(super) fn train(trial: &Trial, device: &Device) -> Result<Trajectory, String> {
     let Hyperparameters {

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use burn_tensor::{FloatDType, IntDType, Tensor, TensorData};
+use tensormark_suite::tensor::HostTensor;
+use tensormark_suite::{DType, QuantDType};
+use tensormark_worker::eager::words;
+use tensormark_worker::quantize::{Operand, Operator, QuantOps};
 
-use super::tensor::{AnyTensor, Ranked, with_rank};
-use crate::engines::eager::words;
-use crate::engines::quantize::{Operand, Operator, QuantOps};
-use crate::suite::{DType, QuantDType};
-use crate::tensor::HostTensor;
+use crate::tensor::{AnyTensor, Ranked, with_rank};
 
 impl QuantOps for AnyTensor {
     const NARROW_TYPES: &[QuantDType] = &[QuantDType::I8, QuantDType::U8, QuantDType::I16];

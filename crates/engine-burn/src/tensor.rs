@@ -3,11 +3,10 @@
 use std::rc::Rc;
 
 use burn_tensor::{DType as BurnDType, Device, Tensor, TensorData};
-
-use crate::engines::eager::{EngineTensor, Values, words};
-use crate::suite::{DType, View};
-use crate::tensor::HostTensor;
-use crate::worker::protocol::Task;
+use tensormark_protocol::Task;
+use tensormark_suite::tensor::HostTensor;
+use tensormark_suite::{DType, View};
+use tensormark_worker::eager::{EngineTensor, Values, words};
 
 /// A rank is only a thin typed wrapper in burn, so its kernels are still compiled once.
 #[derive(Clone)]

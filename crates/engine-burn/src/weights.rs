@@ -1,11 +1,11 @@
 //! Matmul with weights in one of burn's quantization schemes.
 
 use burn_tensor::quantization::{QuantScheme, QuantStore, QuantValue, ScaleDtype};
+use tensormark_protocol::{Loaded, Task};
+use tensormark_suite::{DType, Engine, WeightFormat};
+use tensormark_worker::eager::{EngineTensor, Operation};
 
-use super::tensor::{AnyTensor, Ranked, with_rank};
-use crate::engines::eager::{EngineTensor, Operation};
-use crate::suite::{DType, Engine, WeightFormat};
-use crate::worker::protocol::{Loaded, Task};
+use crate::tensor::{AnyTensor, Ranked, with_rank};
 
 /// Quantizes `weight`, and adds what it then occupies to `loaded`.
 pub(super) fn matmul(

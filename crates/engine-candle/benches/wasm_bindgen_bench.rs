@@ -2,16 +2,16 @@
 //! same binary compares itself with the first.
 #![cfg(target_arch = "wasm32")]
 
-#[path = "targets/kernels.rs"]
+#[path = "../../../benches/targets/kernels.rs"]
 mod kernels;
 
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
-use tensormark::engines::candle::Candle;
-use tensormark::engines::{Adapter, Kernel};
-use tensormark::suite::{ContenderSpec, Engine};
-use tensormark::worker::protocol::Task;
+use tensormark_engine_candle::Candle;
+use tensormark_protocol::Task;
+use tensormark_suite::{ContenderSpec, Engine};
+use tensormark_worker::{Adapter, Kernel};
 use wasm_bindgen_test::{Criterion, wasm_bindgen_bench, wasm_bindgen_test_configure};
 
 wasm_bindgen_test_configure!(run_in_browser);

@@ -6,16 +6,17 @@ use candle_nn::{
     Conv1d, Conv1dConfig, Conv2d, Conv2dConfig, ConvTranspose1d, ConvTranspose1dConfig, ConvTranspose2d,
     ConvTranspose2dConfig,
 };
+use tensormark_protocol::{Loaded, Task};
+use tensormark_suite::support::candle::arrives_contiguous;
+use tensormark_suite::{ConvOptions, ConvTransposeOptions, DType, Op, PoolOptions};
+use tensormark_worker::eager::{EngineTensor, Operation};
+use tensormark_worker::quantize;
 
-use super::attention::attention;
-use super::tensor::{candle_dtype, from_values};
-use crate::engines::eager::{EngineTensor, Operation};
-use crate::engines::quantize;
-use crate::engines::support::candle::arrives_contiguous;
-use crate::suite::{ConvOptions, ConvTransposeOptions, DType, Op, PoolOptions};
-use crate::worker::protocol::{Loaded, Task};
+use crate::attention::attention;
+use crate::tensor::CandleTensor;
+use crate::tensor::{candle_dtype, from_values};
 
-pub(super) fn operation(task: &Task, loaded: &mut Loaded) -> Result<Operation<Tensor>> {
+pub(super) fn operation(task: &Task, loaded: &mut Loaded) -> Result<Operation<CandleTensor>> {
     let (Task { case, contender, .. }, notes) = (task, &mut loaded.notes);
     let contiguous = case.inputs.iter().all(|input| arrives_contiguous(contender, input));
     Ok(match case.op {
@@ -57,9 +58,9 @@ pub(super) fn operation(task: &Task, loaded: &mut Loaded) -> Result<Operation<Te
             let norm = if fuses_norm(task, contiguous, notes) { layer_norm } else { layer_norm_slow };
             let (ones, zeros) = (neutral(task, 1, 1.0, notes)?, neutral(task, 2, 0.0, notes)?);
             Box::new(move |inputs| {
-                let weight = ones.clone().map_or_else(|| inputs.get(1), Ok)?;
-                let bias = zeros.clone().map_or_else(|| inputs.get(2), Ok)?;
-                norm(&inputs.get(0)?, &weight, &bias, eps as f32)
+                let weight = ones.clone().map_or_else(|| Ok(inputs.get(1)?.0), Result::Ok)?;
+                let bias = zeros.clone().map_or_else(|| Ok(inputs.get(2)?.0), Result::Ok)?;
+                norm(&inputs.get(0)?.0, &weight, &bias, eps as f32).map(CandleTensor)
             })
         }
         Op::RmsNorm { eps } => {
@@ -78,16 +79,16 @@ pub(super) fn operation(task: &Task, loaded: &mut Loaded) -> Result<Operation<Te
         Op::Silu => unary(Tensor::silu),
         Op::Attention { causal } => attention(task, causal, notes)?,
         Op::Cast { to } => Box::new(move |inputs| inputs.get(0)?.cast(to)),
-        Op::Quantize(ref config) => quantize::operation(task, config, loaded, from_values)?,
+        Op::Quantize(ref config) => quantize::operation(task, config, loaded, CandleTensor::from_values)?,
     })
 }
 
-pub(super) fn unary(call: impl Fn(&Tensor) -> Result<Tensor> + 'static) -> Operation<Tensor> {
-    Box::new(move |inputs| call(&inputs.get(0)?))
+pub(super) fn unary(call: impl Fn(&Tensor) -> Result<Tensor> + 'static) -> Operation<CandleTensor> {
+    Box::new(move |inputs| call(&inputs.get(0)?.0).map(CandleTensor))
 }
 
-fn binary(call: impl Fn(&Tensor, &Tensor) -> Result<Tensor> + 'static) -> Operation<Tensor> {
-    Box::new(move |inputs| call(&inputs.get(0)?, &inputs.get(1)?))
+fn binary(call: impl Fn(&Tensor, &Tensor) -> Result<Tensor> + 'static) -> Operation<CandleTensor> {
+    Box::new(move |inputs| call(&inputs.get(0)?.0, &inputs.get(1)?.0).map(CandleTensor))
 }
 
 fn batch(shape: &[usize]) -> &[usize] {
@@ -103,14 +104,18 @@ fn on_every_axis<const N: usize>(options: ConvOptions<N>) -> (usize, usize, usiz
 fn convolution<Layer: Module, Config: Copy + 'static>(
     layer: impl Fn(Tensor, Option<Tensor>, Config) -> Layer + 'static,
     config: Config,
-) -> Operation<Tensor> {
-    Box::new(move |inputs| layer(inputs.get(1)?, inputs.optional(2)?, config).forward(&inputs.get(0)?))
+) -> Operation<CandleTensor> {
+    Box::new(move |inputs| {
+        layer(inputs.get(1)?.0, inputs.optional(2)?.map(|bias| bias.0), config)
+            .forward(&inputs.get(0)?.0)
+            .map(CandleTensor)
+    })
 }
 
 fn pool(
     call: impl Fn(&Tensor, (usize, usize), (usize, usize)) -> Result<Tensor> + 'static,
     options: PoolOptions,
-) -> Operation<Tensor> {
+) -> Operation<CandleTensor> {
     unary(move |x| call(x, options.kernel.into(), options.stride.into()))
 }
 

@@ -3,11 +3,13 @@
 use candle_core::backprop::GradStore;
 use candle_core::{Device, Tensor, Var};
 use candle_nn::{AdamW, Optimizer, ParamsAdamW, SGD};
+use tensormark_protocol::{Trajectory, Trial};
+use tensormark_stability::{Learner, drive};
+use tensormark_suite::support::optimizer::lack;
+use tensormark_suite::{Contender, Hyperparameters, OptimizerKind};
+use tensormark_worker::eager::{EngineTensor, words};
 
-use crate::engines::eager::{EngineTensor, words};
-use crate::engines::support::optimizer::lack;
-use crate::stability::{Learner, Trajectory, Trial, drive};
-use crate::suite::{Contender, Hyperparameters, OptimizerKind};
+use crate::tensor::{CandleTensor, candle_dtype};
 
 pub(super) fn train(trial: &Trial) -> Result<Trajectory, String> {
     if let Some(reason) = lack(&trial.contender, &trial.optimizer) {
@@ -35,17 +37,18 @@ struct Training<'a, O> {
 
 impl<'a, O: Optimizer> Training<'a, O> {
     fn new(config: O::Config, first: &[f64], contender: &'a Contender) -> candle_core::Result<Self> {
-        let parameters = Var::from_tensor(&Tensor::new(first, &Device::Cpu)?.cast(contender.compute)?)?;
+        let parameters =
+            Var::from_tensor(&Tensor::new(first, &Device::Cpu)?.to_dtype(candle_dtype(contender.compute))?)?;
         Ok(Self { optimizer: O::from_slice(&[&parameters], config)?, parameters, contender })
     }
 
     fn update(&mut self, gradient: &[f64]) -> candle_core::Result<()> {
-        let &Contender { dtype, compute, .. } = self.contender;
+        let [dtype, compute] = [self.contender.dtype, self.contender.compute].map(candle_dtype);
         let mut gradients = GradStore::default();
-        gradients.insert(&self.parameters, Tensor::new(gradient, &Device::Cpu)?.cast(compute)?);
+        gradients.insert(&self.parameters, Tensor::new(gradient, &Device::Cpu)?.to_dtype(compute)?);
         self.optimizer.step(&gradients)?;
         if self.contender.is_bridged() {
-            self.parameters.set(&self.parameters.as_detached_tensor().cast(dtype)?.cast(compute)?)?;
+            self.parameters.set(&self.parameters.as_detached_tensor().to_dtype(dtype)?.to_dtype(compute)?)?;
         }
         Ok(())
     }
@@ -53,7 +56,11 @@ impl<'a, O: Optimizer> Training<'a, O> {
 
 impl<O: Optimizer> Learner for Training<'_, O> {
     fn parameters(&self) -> Result<Vec<f64>, String> {
-        Ok(self.parameters.as_detached_tensor().into_host().map_err(words)?.values().collect())
+        Ok(CandleTensor(self.parameters.as_detached_tensor().clone())
+            .into_host()
+            .map_err(words)?
+            .values()
+            .collect())
     }
 
     fn step(&mut self, gradient: &[f64]) -> Result<(), String> {

@@ -1,36 +1,37 @@
 //! candle's side of a `quantize` case.
 
-use candle_core::{DType, Result, Tensor};
+use crate::tensor::CandleTensor;
+use candle_core::{DType, Result};
+use tensormark_suite::QuantDType;
+use tensormark_worker::quantize::{Operand, Operator, QuantOps};
 
-use crate::engines::quantize::{Operand, Operator, QuantOps};
-use crate::suite::QuantDType;
-
-impl QuantOps for Tensor {
+impl QuantOps for CandleTensor {
     const NARROW_TYPES: &[QuantDType] = &[QuantDType::U8, QuantDType::I16];
 
     fn apply(self, operator: Operator, operand: &Operand<Self>) -> Result<Self> {
         match (operator, operand) {
-            (Operator::Add, &Operand::Scalar(value)) => self + value,
-            (Operator::Subtract, &Operand::Scalar(value)) => self - value,
-            (Operator::Multiply, &Operand::Scalar(value)) => self * value,
-            (Operator::Divide, &Operand::Scalar(value)) => self / value,
+            (Operator::Add, &Operand::Scalar(value)) => self.0 + value,
+            (Operator::Subtract, &Operand::Scalar(value)) => self.0 - value,
+            (Operator::Multiply, &Operand::Scalar(value)) => self.0 * value,
+            (Operator::Divide, &Operand::Scalar(value)) => self.0 / value,
             (Operator::Add, Operand::PerChannel(values)) => self.broadcast_add(values),
             (Operator::Subtract, Operand::PerChannel(values)) => self.broadcast_sub(values),
             (Operator::Multiply, Operand::PerChannel(values)) => self.broadcast_mul(values),
             (Operator::Divide, Operand::PerChannel(values)) => self.broadcast_div(values),
         }
+        .map(Self)
     }
 
     fn nearest(self) -> Result<Self> {
-        self.round()
+        self.round().map(Self)
     }
 
     fn between(self, min: f64, max: f64) -> Result<Self> {
-        self.clamp(min, max)
+        self.clamp(min, max).map(Self)
     }
 
     fn non_negative(self) -> Result<Self> {
-        self.ge(0.0)?.to_dtype(self.dtype())
+        self.ge(0.0)?.to_dtype(self.dtype()).map(Self)
     }
 
     fn into_codes(self, dtype: QuantDType) -> Result<Self> {
@@ -39,5 +40,6 @@ impl QuantOps for Tensor {
             QuantDType::I8 | QuantDType::I16 => DType::I16,
             QuantDType::I32 => DType::I32,
         })
+        .map(Self)
     }
 }

@@ -1,19 +1,38 @@
 //! Into candle's tensors, and out of them.
 
+use std::ops::Deref;
+
 use bytemuck::Pod;
 use candle_core::{DType as CandleDType, Device, Error, Result, Tensor, WithDType, bail};
 use half::{bf16, f16};
+use tensormark_protocol::Task;
+use tensormark_suite::tensor::HostTensor;
+use tensormark_suite::{DType, View};
+use tensormark_worker::eager::{EngineTensor, Values};
 
-use crate::engines::eager::{EngineTensor, Values};
-use crate::suite::{DType, View};
-use crate::tensor::HostTensor;
-use crate::worker::protocol::Task;
+/// candle's tensor, as a type of this crate, so that it can have the worker's traits.
+#[derive(Clone)]
+pub struct CandleTensor(pub(crate) Tensor);
 
-impl EngineTensor for Tensor {
+impl Deref for CandleTensor {
+    type Target = Tensor;
+
+    fn deref(&self) -> &Tensor {
+        &self.0
+    }
+}
+
+impl CandleTensor {
+    pub(crate) fn from_values(values: Values, shape: &[usize]) -> Result<Self> {
+        from_values(values, shape).map(Self)
+    }
+}
+
+impl EngineTensor for CandleTensor {
     type Error = Error;
 
     fn cast(self, dtype: DType) -> Result<Self> {
-        self.to_dtype(candle_dtype(dtype))
+        self.to_dtype(candle_dtype(dtype)).map(Self)
     }
 
     fn into_host(self) -> Result<HostTensor> {

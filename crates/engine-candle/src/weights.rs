@@ -2,18 +2,19 @@
 
 use candle_core::quantized::{GgmlDType, QMatMul, QTensor};
 use candle_core::{Module, Result, Tensor, bail};
+use tensormark_protocol::Loaded;
+use tensormark_suite::WeightFormat;
+use tensormark_worker::eager::Operation;
 
-use super::ops::unary;
-use crate::engines::eager::Operation;
-use crate::suite::WeightFormat;
-use crate::worker::protocol::Loaded;
+use crate::ops::unary;
+use crate::tensor::CandleTensor;
 
 /// Quantizes `weight`, and adds what it then occupies to `loaded`.
 pub(super) fn matmul(
     weight: &Tensor,
     format: WeightFormat,
     loaded: &mut Loaded,
-) -> Result<Operation<Tensor>> {
+) -> Result<Operation<CandleTensor>> {
     // candle's weights are [n, k], with blocks along the last axis.
     let weight = QTensor::quantize(&weight.t()?.contiguous()?, ggml_dtype(format)?)?;
     loaded.stored_bytes += weight.storage_size_in_bytes() as u64;

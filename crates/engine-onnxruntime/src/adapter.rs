@@ -1,14 +1,14 @@
 //! Runs each case in a session of its own.
 
 use js_sys::{Object, Reflect};
+use tensormark_onnx::graph::{OUTPUT, OneNode, one_node};
+use tensormark_protocol::{Loaded, Task};
+use tensormark_suite::tensor::HostTensor;
+use tensormark_suite::{DType, Engine};
+use tensormark_worker::{Adapter, Kernel};
 use wasm_bindgen::{JsCast, JsValue};
 
-use super::bindings::{Runtime, Session, Tensor, VERSION, property, words};
-use super::graph::{OUTPUT, OneNode, one_node};
-use crate::engines::{Adapter, Kernel};
-use crate::suite::{DType, Engine};
-use crate::tensor::HostTensor;
-use crate::worker::protocol::{Loaded, Task};
+use crate::bindings::{Runtime, Session, Tensor, VERSION, property, words};
 
 const NOTE: &str = "Each call includes copying the inputs into ONNX Runtime and the output back. \
     Weights are constants, prepared before timing.";

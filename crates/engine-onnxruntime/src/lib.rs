@@ -1,11 +1,9 @@
 //! ONNX Runtime Web, the yardstick: each case is a graph of one node.
+//!
+//! It must not know any other engine, or the right answer.
+#![cfg(target_arch = "wasm32")]
 
-#[cfg(all(feature = "onnxruntime", target_arch = "wasm32"))]
 mod adapter;
-#[cfg(all(feature = "onnxruntime", target_arch = "wasm32"))]
 mod bindings;
-pub mod graph;
-pub mod writer;
 
-#[cfg(all(feature = "onnxruntime", target_arch = "wasm32"))]
 pub use adapter::OnnxRuntime;

@@ -1,14 +1,13 @@
 //! One worker per engine, reused from case to case and replaced after a crash.
 
 use futures_util::future::join_all;
+use tensormark_protocol::{Answer, Question, Task};
+use tensormark_report::{Environment, Status};
+use tensormark_run::{Fault, Keeper, Lab, Module, Worker};
+use tensormark_suite::Engine;
+use tensormark_suite::support::lack;
 
-use super::cases::RandomCase;
-use crate::engines::support::lack;
-use crate::reference::{Answer, Question};
-use crate::report::{Environment, Status};
-use crate::run::{Fault, Keeper, Lab, Module, Worker};
-use crate::suite::Engine;
-use crate::worker::protocol::Task;
+use crate::cases::RandomCase;
 
 /// A small case takes milliseconds.
 const CALL_LIMIT_S: f64 = 5.0;

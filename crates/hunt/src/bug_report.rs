@@ -1,8 +1,9 @@
 //! A failure as short Markdown, for the engine's issue tracker.
 
-use crate::report::export::markdown::escape;
-use crate::report::{Environment, Report, Status, words};
-use crate::suite::{CaseSpec, ContenderSpec, Format, Number, Suite};
+use tensormark_report::{Environment, Report, Status};
+use tensormark_suite::{CaseSpec, ContenderSpec, Format, Number, Suite};
+use tensormark_view::export::markdown::escape;
+use tensormark_view::words;
 
 /// A longer output is left to the message, which gives its worst element.
 const MOST_VALUES: usize = 32;

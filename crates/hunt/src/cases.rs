@@ -3,10 +3,12 @@
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
+use tensormark_suite::{
+    Case, CaseSpec, ContenderSpec, DType, Engine, OpKind, Padding, PerAxis, WeightFormat,
+};
 
-use super::choices::{Choices, Recipe, Source};
-use super::inputs::inputs;
-use crate::suite::{Case, CaseSpec, ContenderSpec, DType, Engine, OpKind, Padding, PerAxis, WeightFormat};
+use crate::choices::{Choices, Recipe, Source};
+use crate::inputs::inputs;
 
 pub(super) const DTYPE: &str = "dtype";
 pub(super) const COMPUTE: &str = "compute";

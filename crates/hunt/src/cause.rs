@@ -4,12 +4,13 @@
 
 use std::collections::BTreeSet;
 
-use super::bench::Failure;
-use super::cases::{COMPUTE, DTYPE, RandomCase, WEIGHTS};
-use super::choices::{Key, Recipe};
-use super::inputs::{NON_FINITE, VIEWS};
-use crate::report::Status;
-use crate::suite::{Engine, OpKind};
+use tensormark_report::Status;
+use tensormark_suite::{Engine, OpKind};
+
+use crate::bench::Failure;
+use crate::cases::{COMPUTE, DTYPE, RandomCase, WEIGHTS};
+use crate::choices::{Key, Recipe};
+use crate::inputs::{NON_FINITE, VIEWS};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Symptom {

@@ -1,10 +1,11 @@
 //! What a hunt found, as data, as a suite and in words.
 
 use serde::{Deserialize, Serialize};
+use tensormark_report::{Environment, Status};
+use tensormark_suite::{CaseSpec, ContenderSpec, Suite, limits};
+use tensormark_view::words;
 
-use super::bug_report::write_bug_report;
-use crate::report::{Environment, Status, words};
-use crate::suite::{CaseSpec, ContenderSpec, Suite, limits};
+use crate::bug_report::write_bug_report;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct HuntReport {

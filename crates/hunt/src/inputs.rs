@@ -1,7 +1,8 @@
 //! Random ways to store and to fill an input of a given shape.
 
-use super::choices::Choices;
-use crate::suite::{Fill, InputSpec, Number, View};
+use tensormark_suite::{Fill, InputSpec, Number, View};
+
+use crate::choices::Choices;
 
 pub(super) const VIEWS: [&str; 3] = ["narrow", "transpose", "broadcast"];
 pub(super) const NON_FINITE: &str = "non-finite value";

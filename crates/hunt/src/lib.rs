@@ -1,4 +1,6 @@
 //! Searching for wrong answers with random small cases. Nothing is timed.
+//!
+//! It must not know the browser, or any engine's library.
 
 mod bench;
 mod bug_report;

@@ -4,13 +4,13 @@ use std::pin::pin;
 
 use futures_util::future::select;
 use serde::{Deserialize, Serialize};
+use tensormark_run::{Lab, Pause};
+use tensormark_suite::DType;
 
-use super::bench::{Bench, Failure};
-use super::cause::Cause;
-use super::shrink::shrink;
-use super::{HuntFinding, HuntReport, random_cases};
-use crate::run::{Lab, Pause};
-use crate::suite::DType;
+use crate::bench::{Bench, Failure};
+use crate::cause::Cause;
+use crate::shrink::shrink;
+use crate::{HuntFinding, HuntReport, random_cases};
 
 const UPDATE_EVERY_S: f64 = 0.25;
 /// Past this share of the time so far, only a failure unlike any other is shrunk.

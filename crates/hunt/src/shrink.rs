@@ -1,9 +1,10 @@
 //! From a failure to the simplest case that still fails in the same way.
 
-use super::bench::{Bench, Failure};
-use super::cause::symptom;
-use super::choices::Key;
-use crate::run::Lab;
+use tensormark_run::Lab;
+
+use crate::bench::{Bench, Failure};
+use crate::cause::symptom;
+use crate::choices::Key;
 
 /// Choices up to this are lowered by trying every smaller value, and larger ones by bisection.
 const FEW: usize = 9;

@@ -4,16 +4,14 @@ use std::cell::{Cell, RefCell};
 use std::future::{pending, ready};
 
 use futures_executor::block_on;
-use tensormark::hunt::{HuntOptions, HuntReport, bug_report, hunt};
-use tensormark::reference::{Checked, Question, check};
-use tensormark::report::{Environment, ModuleReport, Report, Status};
-use tensormark::run::{Fault, Lab, Module, Pause, Worker};
-use tensormark::stability::{Trajectory, Trial};
-use tensormark::suite::{Engine, Format, OpKind, Plan};
-use tensormark::tensor::HostTensor;
-use tensormark::worker::protocol::{Batch, Ceilings, Loaded, Task};
-
-use crate::kernels::{Style, answer_from, inputs};
+use tensormark_hunt::{HuntOptions, HuntReport, bug_report, hunt};
+use tensormark_protocol::{Answer, Batch, Ceilings, Checked, Loaded, Question, Task, Trajectory, Trial};
+use tensormark_reference::check;
+use tensormark_report::{Environment, ModuleReport, Report, Status};
+use tensormark_run::{Fault, Lab, Module, Pause, Worker};
+use tensormark_suite::tensor::HostTensor;
+use tensormark_suite::{Engine, Format, OpKind, Plan};
+use tensormark_testing::kernels::{Style, answer_from, inputs};
 
 /// candle ignores the view of `mul`'s second input, and burn-flex panics on a `relu` of rank 3 or more.
 fn flawed_answer(Task { case, contender, seed }: &Task) -> Result<HostTensor, Fault> {
@@ -164,8 +162,13 @@ fn each_planted_fault_is_one_small_finding_that_its_suite_repeats() {
         let message = match flawed_answer(&task) {
             Err(fault) => fault.to_string(),
             Ok(output) => {
-                let question =
-                    crate::question(&task.case, &task.contender, &[&output.values().collect::<Vec<_>>()]);
+                let question = Question {
+                    case: task.case.clone(),
+                    seed: task.seed,
+                    answers: vec![Answer { contender: task.contender.clone(), output: output.clone() }],
+                    keep_outputs: false,
+                    measure_accuracy: false,
+                };
                 check(&Question { seed: task.seed, ..question }).findings.remove(0).fault.unwrap()
             }
         };

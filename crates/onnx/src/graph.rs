@@ -1,10 +1,10 @@
 //! A case as an ONNX model of one node.
 
 use rten_onnx::onnx::{DataType, GraphProto, NodeProto};
+use tensormark_suite::{Case, ConvAxis, ConvGeometry, DType, Op, PoolOptions};
 
-use super::writer::Attribute::{self, Float, Int, Ints};
-use super::writer::{self, CONTRIB, integers};
-use crate::suite::{Case, ConvAxis, ConvGeometry, DType, Op, PoolOptions};
+use crate::writer::Attribute::{self, Float, Int, Ints};
+use crate::writer::{self, CONTRIB, integers};
 
 /// The first with Attention and RMSNormalization.
 const OPSET: i64 = 23;
@@ -22,7 +22,7 @@ pub struct Feed {
     pub values: Vec<f32>,
 }
 
-/// For a case that [`crate::engines::support::lack`] lets through.
+/// For a case that [`tensormark_suite::support::lack`] lets through.
 pub fn one_node(case: &Case, seed: u64) -> Result<OneNode, String> {
     let (op, attributes) = operator(&case.op)?;
     let (mut graph, mut feeds) = (GraphProto::default(), Vec::new());

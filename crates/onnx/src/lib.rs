@@ -1,16 +1,17 @@
-//! Turns an ONNX model into a suite. The page needs only the messages; its worker and the CLI
-//! also have the importer.
+//! ONNX files: reading a model into a suite, and writing a case as a graph of one node.
+//!
+//! It must not know any engine's library.
 
-#[cfg(feature = "import")]
-mod onnx;
+pub mod graph;
+mod import;
+pub mod writer;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use tensormark_suite::Suite;
 
-#[cfg(feature = "import")]
-pub use self::onnx::import;
-use crate::suite::Suite;
+pub use self::import::import;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ImportRequest {
@@ -21,7 +22,7 @@ pub struct ImportRequest {
 }
 
 /// What the page sends to its importer.
-#[cfg(all(feature = "web", target_arch = "wasm32"))]
+#[cfg(target_arch = "wasm32")]
 #[derive(Serialize, Deserialize)]
 pub struct FileRequest(pub ImportRequest, #[serde(with = "serde_wasm_bindgen::preserve")] pub web_sys::Blob);
 

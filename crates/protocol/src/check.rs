@@ -1,9 +1,8 @@
 //! What the checker is asked, and what it finds.
 
 use serde::{Deserialize, Serialize};
-
-use crate::suite::{Case, Contender, Number};
-use crate::tensor::HostTensor;
+use tensormark_suite::tensor::HostTensor;
+use tensormark_suite::{Case, Contender, Number};
 
 /// Every contender's answer to one case, so that they share one reference.
 #[derive(Clone, Debug, Serialize, Deserialize)]

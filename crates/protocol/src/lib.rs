@@ -1,21 +1,26 @@
-//! The messages between the page and its workers.
+//! The messages between the page and its workers. It must not know how either side does its work.
 //!
 //! A worker first posts its [`ModuleInfo`]. It then answers each request, one at a time, with a
 //! `Result` of the type named at the request. A bare string at any time means that it has crashed.
 
+mod check;
+pub mod module_file;
+mod trial;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use tensormark_suite::tensor::HostTensor;
+use tensormark_suite::{Case, Contender, OpKind};
 
-use crate::reference::Question;
-use crate::suite::{Case, Contender, OpKind};
-use crate::tensor::HostTensor;
+pub use crate::check::{Accuracy, Answer, Checked, Finding, Question, TensorStats, WorstElement};
+pub use crate::trial::{Curves, Trajectory, Trial};
 
 /// Raise this when a message, or a type inside one, changes: users keep modules that they built.
 pub const VERSION: u32 = 1;
 
 /// The modules that run stability trials, and nothing else. Each request is a
-/// [`crate::stability::Trial`], and its reply a [`crate::stability::Trajectory`].
+/// [`crate::Trial`], and its reply a [`crate::Trajectory`].
 pub const BURN_OPTIMIZERS: &str = "burn-optimizers";
 pub const CANDLE_OPTIMIZERS: &str = "candle-optimizers";
 
@@ -30,25 +35,6 @@ pub struct ModuleInfo {
     pub opt_level: String,
     /// For a module made by `tensormark build`: where its engine came from, with the commit.
     pub source: Option<String>,
-}
-
-impl ModuleInfo {
-    /// Describes the running build. `crates` lists `name=version`, separated by commas.
-    pub fn of_this_build(engine: &str, crates: &str) -> Self {
-        // Collecting into a map would link a sort into every module.
-        let mut versions = BTreeMap::new();
-        for (name, version) in crates.split(',').filter_map(|entry| entry.split_once('=')) {
-            versions.insert(name.into(), version.into());
-        }
-        Self {
-            engine: engine.into(),
-            protocol: VERSION,
-            crates: versions,
-            target_features: env!("TENSORMARK_TARGET_FEATURES").split(',').map(Into::into).collect(),
-            opt_level: env!("TENSORMARK_OPT_LEVEL").into(),
-            source: option_env!("TENSORMARK_MODULE_SOURCE").map(Into::into),
-        }
-    }
 }
 
 /// To an engine's worker. A slot is any number that the page chooses to name a loaded task.
@@ -113,7 +99,7 @@ pub struct Batch {
 /// To the checker.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum CheckerRequest {
-    /// [`crate::reference::Checked`].
+    /// [`crate::Checked`].
     Check(Box<Question>),
     /// [`Ceilings`].
     Ceilings,

@@ -3,8 +3,6 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::protocol;
-
 const HEADER: &str = "// tensormark module, protocol ";
 const WASM_MARK: &str = "\n//# wasm=";
 const END: &str = ";end";
@@ -20,7 +18,7 @@ pub struct ModuleFile {
 impl ModuleFile {
     pub fn to_text(&self) -> String {
         let wasm = STANDARD.encode(&self.wasm);
-        format!("{HEADER}{}\n{}{WASM_MARK}{wasm}{END}\n", protocol::VERSION, self.glue)
+        format!("{HEADER}{}\n{}{WASM_MARK}{wasm}{END}\n", crate::VERSION, self.glue)
     }
 
     /// The error completes a sentence that starts with the file's name.
@@ -29,7 +27,7 @@ impl ModuleFile {
             .strip_prefix(HEADER)
             .and_then(|rest| rest.split_once('\n'))
             .ok_or("is not a module made by `tensormark build`")?;
-        let (version, ours) = (version.trim_end(), protocol::VERSION);
+        let (version, ours) = (version.trim_end(), crate::VERSION);
         if version != ours.to_string() {
             return Err(format!(
                 "was built for worker protocol {version:.10}, and this tensormark speaks protocol {ours}; \

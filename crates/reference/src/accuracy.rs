@@ -1,6 +1,6 @@
 //! How close an answer is to the exact one, as figures.
 
-use super::Accuracy;
+use tensormark_protocol::Accuracy;
 
 /// Of `(exact, actual)` pairs. None if no exact value is finite.
 pub(super) fn accuracy(pairs: impl IntoIterator<Item = (f64, f64)>) -> Option<Accuracy> {

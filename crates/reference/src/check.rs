@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::accuracy::Errors;
-use super::formula::{Formula, Pieces, formula, independent_errors, unravel};
-use super::judge::Judge;
-use super::operand::{Operand, Rounding};
-use super::sample::Sample;
-use super::summary::tensor_stats;
-use super::tolerance::{Expected, Precision};
-use super::{Answer, Checked, Finding, Question};
-use crate::suite::{Case, DType, Number, Op, WeightFormat, limits, shape_label};
+use tensormark_protocol::{Answer, Checked, Finding, Question};
+use tensormark_suite::{Case, DType, Number, Op, WeightFormat, limits, shape_label};
+
+use crate::accuracy::Errors;
+use crate::formula::{Formula, Pieces, formula, independent_errors, unravel};
+use crate::judge::Judge;
+use crate::operand::{Operand, Rounding};
+use crate::sample::Sample;
+use crate::summary::tensor_stats;
+use crate::tolerance::{Expected, Precision};
 
 /// The positions of the answers that share their inputs, and within those, their tolerances.
 type Groups = BTreeMap<Rounding, BTreeMap<(DType, Option<WeightFormat>), Vec<usize>>>;

@@ -1,9 +1,10 @@
 //! One answer against the right one, element by element and as a whole.
 
-use super::formula::unravel;
-use super::tolerance::{Expected, Precision};
-use super::{Answer, Finding, WorstElement};
-use crate::suite::{Case, DType};
+use tensormark_protocol::{Answer, Finding, WorstElement};
+use tensormark_suite::{Case, DType};
+
+use crate::formula::unravel;
+use crate::tolerance::{Expected, Precision};
 
 /// Independent rounding errors use about a tenth of their tolerances, as a root mean square. An
 /// answer whose errors use this share is wrong, even if no single element is.

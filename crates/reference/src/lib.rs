@@ -1,8 +1,9 @@
 //! The right answer in f64, and how far from it is too far. docs/checking.md explains the method.
+//!
+//! It must not know any engine's library: no engine is ever the reference.
 
 mod accuracy;
 mod check;
-mod finding;
 mod formula;
 mod judge;
 mod operand;
@@ -13,4 +14,3 @@ mod summary;
 mod tolerance;
 
 pub use check::check;
-pub use finding::{Accuracy, Answer, Checked, Finding, Question, TensorStats, WorstElement};

@@ -1,9 +1,9 @@
 //! A case's inputs as a kernel sees them: rounded, and read through their views.
 
 use half::{bf16, f16};
+use tensormark_suite::{Case, Contender, DType, Fill, Input, Layout, View};
 
-use super::tolerance::{Sum, Terms};
-use crate::suite::{Case, Contender, DType, Fill, Input, Layout, View};
+use crate::tolerance::{Sum, Terms};
 
 /// The dtypes that an input passes through before a kernel reads it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

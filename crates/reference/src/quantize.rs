@@ -1,11 +1,12 @@
 //! Checks a `quantize` case against the definition of its scheme, at every element.
 
-use super::accuracy::accuracy;
-use super::check::first_look;
-use super::formula::unravel;
-use super::{Answer, Checked, Finding, Question, WorstElement};
-use crate::quantization::{Groups, Parameters, input_values};
-use crate::suite::{CodeRange, Contender, Number, QuantConfig, QuantScheme};
+use tensormark_protocol::{Answer, Checked, Finding, Question, WorstElement};
+use tensormark_suite::quantization::{Groups, Parameters, input_values};
+use tensormark_suite::{CodeRange, Contender, Number, QuantConfig, QuantScheme};
+
+use crate::accuracy::accuracy;
+use crate::check::first_look;
+use crate::formula::unravel;
 
 pub(super) fn check(question: &Question, config: &QuantConfig) -> Checked {
     let inputs = input_values(&question.case, question.seed);

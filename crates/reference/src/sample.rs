@@ -2,11 +2,11 @@
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use tensormark_protocol::Answer;
+use tensormark_suite::Number;
 
-use super::Answer;
-use super::formula::Pieces;
-use super::scan::{blocks, exceeds, read};
-use crate::suite::Number;
+use crate::formula::Pieces;
+use crate::scan::{blocks, exceeds, read};
 
 /// The terms that one pass over the sample may take, unless the inputs have more elements.
 const BUDGET: u64 = 3_000_000;

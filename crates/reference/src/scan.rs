@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use half::{bf16, f16};
-
-use crate::suite::DType;
-use crate::tensor::HostTensor;
+use tensormark_suite::DType;
+use tensormark_suite::tensor::HostTensor;
 
 const BLOCK: usize = 256;
 

@@ -1,8 +1,9 @@
 //! A few figures that describe a whole output.
 
-use super::TensorStats;
-use super::scan::{blocks, exceeds, read, total};
-use crate::tensor::HostTensor;
+use tensormark_protocol::TensorStats;
+use tensormark_suite::tensor::HostTensor;
+
+use crate::scan::{blocks, exceeds, read, total};
 
 pub(super) fn tensor_stats(tensor: &HostTensor) -> TensorStats {
     let plain = scaled_stats(tensor, 1.0);

@@ -1,6 +1,6 @@
 //! How far honest rounding can move a result. docs/checking.md gives the reasoning.
 
-use crate::suite::DType;
+use tensormark_suite::DType;
 
 /// Roundings beside a sum's additions: products, a scale, a change of dtype.
 const EXTRA_ROUNDINGS: f64 = 4.0;

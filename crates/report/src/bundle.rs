@@ -5,8 +5,8 @@
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::Report;
-use super::comparison::{ComparisonIdentity, VerifiedBundleInput};
+use crate::Report;
+use crate::comparison::{ComparisonIdentity, VerifiedBundleInput};
 
 pub(super) const OUTPUT_LABEL: &str = "output";
 const TRACE_FILE: &str = "trace.jsonl";

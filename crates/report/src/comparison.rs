@@ -1,11 +1,11 @@
 //! ReplicatedComparison, in the JSON form that candle-graph 0.10 reads and writes.
 
 use serde::{Deserialize, Serialize};
+use tensormark_protocol::TensorStats;
 
-use super::bundle::{self, Bundle};
-use super::{ContenderResult, Report, Status};
-use crate::reference::TensorStats;
+use crate::bundle::{self, Bundle};
 use crate::stats::{LOOKS, Rule, SampleStatistics, Verdict, median};
+use crate::{ContenderResult, Report, Status};
 
 pub const SCHEMA: &str = "candle-graph/comparison/6";
 const METRIC: &str = "outer_wall_time_ns";

@@ -1,8 +1,8 @@
 //! Everything in a report that follows from its samples: medians, verdicts, winners and totals.
 
-use super::comparison::compare;
-use super::{CaseReport, ContenderResult, ReplicatedComparison, Report, Status, Total};
+use crate::comparison::compare;
 use crate::stats::{Interval, Judgement, Rule, Verdict, median};
+use crate::{CaseReport, ContenderResult, ReplicatedComparison, Report, Status, Total};
 
 impl Report {
     pub fn rule(&self) -> Rule {
@@ -49,7 +49,7 @@ impl Report {
         self.sum_totals(&rule);
     }
 
-    pub(crate) fn compare_case(&mut self, case: usize, rule: &Rule) {
+    pub fn compare_case(&mut self, case: usize, rule: &Rule) {
         for candidate in 1..self.suite.contenders.len() {
             if self.cases[case].results[candidate].comparison.is_none() {
                 let comparison = compare(self, case, candidate, rule);
@@ -58,7 +58,7 @@ impl Report {
         }
     }
 
-    pub(crate) fn sum_totals(&mut self, rule: &Rule) {
+    pub fn sum_totals(&mut self, rule: &Rule) {
         let contenders = if self.cases.is_empty() { Vec::new() } else { self.contenders() };
         self.totals =
             contenders.into_iter().enumerate().map(|(index, name)| self.total(index, name, rule)).collect();
@@ -122,7 +122,7 @@ impl CaseReport {
         self.results[contender].samples_ns.len() >= crate::stats::LOOKS[0]
     }
 
-    pub(crate) fn conclude(&mut self, rule: &Rule) {
+    pub fn conclude(&mut self, rule: &Rule) {
         self.fastest.clear();
         for index in 0..self.results.len() {
             let judgement = if index == 0 { None } else { self.judge(0, index, rule) };

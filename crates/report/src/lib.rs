@@ -1,27 +1,25 @@
-//! What a run saves, and every way of saying it.
+//! What a run saves, and all that follows from its samples: intervals, verdicts, winners and totals.
 //!
-//! These types are a promise: a format-1 report must open in every later release.
+//! The saved types are a promise: a report must open in every later release. This crate must not know
+//! how a run is scheduled, or how results are laid out.
 
 pub mod bundle;
 pub mod comparison;
 mod conclude;
-pub mod export;
+pub mod numbers;
 mod parse;
 mod stability;
-pub mod table;
+pub mod stats;
 mod warning;
-pub mod words;
-
-use serde::{Deserialize, Serialize};
 
 pub use comparison::ReplicatedComparison;
-pub use stability::{Curves, StabilityResult};
+use serde::{Deserialize, Serialize};
+pub use stability::StabilityResult;
+use tensormark_protocol::{Accuracy, Ceilings, ModuleInfo, TensorStats, WorstElement};
+use tensormark_suite::{CaseSpec, Number, Plan, Suite, SweepPoint};
 pub use warning::{Trouble, Warning};
 
-use crate::reference::{Accuracy, TensorStats, WorstElement};
 use crate::stats::{Interval, Verdict};
-use crate::suite::{CaseSpec, Number, Plan, Suite, SweepPoint};
-use crate::worker::protocol::{Ceilings, ModuleInfo};
 
 pub const FORMAT: u32 = 1;
 
@@ -90,6 +88,8 @@ pub struct CaseReport {
 pub enum Status {
     Ok,
     Wrong,
+    /// The check could not have failed, so the answer is not known to be right.
+    Unchecked,
     Unsupported,
     Crashed,
     TimedOut,
@@ -216,11 +216,21 @@ impl CaseReport {
     }
 }
 
+impl ContenderResult {
+    /// Gives it a status other than ok, which leaves it no speed.
+    pub fn end(&mut self, status: Status, message: String) {
+        (self.status, self.message) = (status, Some(message));
+        self.samples_ns.clear();
+        self.cast_share = None;
+    }
+}
+
 impl Status {
     pub fn name(self) -> &'static str {
         match self {
             Self::Ok => "ok",
             Self::Wrong => "wrong",
+            Self::Unchecked => "unchecked",
             Self::Unsupported => "unsupported",
             Self::Crashed => "crashed",
             Self::TimedOut => "timed out",

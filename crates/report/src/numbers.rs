@@ -71,7 +71,7 @@ pub fn interval(interval: Interval) -> String {
     format!("{estimate} ({bounds})")
 }
 
-pub(super) fn interval_parts(Interval { estimate, lower, upper }: Interval) -> (String, String) {
+pub fn interval_parts(Interval { estimate, lower, upper }: Interval) -> (String, String) {
     let decimals = (1.0 - (upper - lower).min(estimate).log10().floor()).clamp(0.0, 6.0) as usize;
     let decimals = if estimate >= 0.1 { decimals.min(3) } else { decimals };
     let bounds = match upper > estimate * 1e3 {

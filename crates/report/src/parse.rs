@@ -1,9 +1,9 @@
 //! Opening a saved report.
 
 use serde::Deserialize;
+use tensormark_suite::{Format, Problem, limits};
 
-use super::{CaseReport, FORMAT, Report};
-use crate::suite::{Format, Problem, limits};
+use crate::{CaseReport, FORMAT, Report};
 
 impl Report {
     /// Every case of the result has one result per contender.

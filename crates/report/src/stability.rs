@@ -1,9 +1,10 @@
 //! The saved result of one stability trial.
 
 use serde::{Deserialize, Serialize};
+use tensormark_protocol::Curves;
+use tensormark_suite::{Number, Scenario};
 
-use super::Status;
-use crate::suite::{Number, Scenario};
+use crate::Status;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StabilityResult {
@@ -22,15 +23,6 @@ pub struct StabilityResult {
     /// Names the step and the limit, or says why the trial did not run.
     pub error_message: Option<String>,
     pub curves: Curves,
-}
-
-/// One value at the start, and one after each step.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Curves {
-    pub loss: Vec<Number>,
-    pub norm: Vec<Number>,
-    /// Relative to an f64 run of the same update rule.
-    pub distance: Vec<Number>,
 }
 
 impl StabilityResult {

@@ -1,9 +1,9 @@
 //! What a run could not cure, worded once for the page, the terminal and the exports.
 
+use crate::numbers::{counted, duration};
 use serde::{Deserialize, Serialize};
 
-use super::Report;
-use super::words::{counted, duration};
+use crate::Report;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Warning {

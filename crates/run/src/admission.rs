@@ -1,16 +1,16 @@
 //! A case's way into play: every contender answers once, and only right answers are timed.
 
 use futures_util::future::{join, join_all};
+use tensormark_protocol::{Answer, Finding, Question};
+use tensormark_report::{CaseReport, ContenderResult, Status};
+use tensormark_suite::Plan;
+use tensormark_suite::support::{lack, uses_our_allocator};
+use tensormark_suite::tensor::HostTensor;
 
-use super::crew::{Crew, Member};
-use super::entry::Seat;
-use super::pace::Pace;
-use super::{Fault, Lab, Worker};
-use crate::engines::support::{lack, uses_our_allocator};
-use crate::reference::{Answer, Finding, Question};
-use crate::report::{CaseReport, ContenderResult, Status};
-use crate::suite::Plan;
-use crate::tensor::HostTensor;
+use crate::crew::{Crew, Member};
+use crate::entry::Seat;
+use crate::pace::Pace;
+use crate::{Fault, Lab, Worker};
 
 /// A slow machine's rate for copying an output to the page.
 const COPIED_BYTES_PER_S: f64 = 100e6;
@@ -45,7 +45,7 @@ pub(super) async fn admit<L: Lab>(
                 });
                 answers.push(Answer { contender: plan.contenders[contender].clone(), output });
             }
-            Err(fault) => result.fail(&fault),
+            Err(fault) => fault.end(result),
         }
     }
     if seats.is_empty() {
@@ -79,7 +79,7 @@ async fn load<L: Lab>(case: usize, plan: &Plan, member: &mut Member<'_, L>, resu
     }
     match member.load(case).await {
         Ok(loaded) => (result.stored_bytes, result.notes) = (Some(loaded.stored_bytes), loaded.notes),
-        Err(fault) => result.fail(&fault),
+        Err(fault) => fault.end(result),
     }
 }
 
@@ -111,7 +111,7 @@ async fn profile<L: Lab>(
     };
     match member.ask(async |worker| worker.peak_bytes(case as u32, pace.limit_s(call_ns)).await).await {
         Ok(bytes) => result.peak_bytes = Some(bytes),
-        Err(fault) => result.fail(&fault),
+        Err(fault) => fault.end(result),
     }
 }
 

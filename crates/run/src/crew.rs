@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::{Fault, Keeper, Lab, Module, Worker};
-use crate::report::ModuleReport;
-use crate::suite::{Contender, Plan};
-use crate::worker::protocol::{Loaded, Task};
+use tensormark_protocol::{Loaded, Task};
+use tensormark_report::ModuleReport;
+use tensormark_suite::{Contender, Plan};
+
+use crate::{Fault, Keeper, Lab, Module, Worker};
 
 /// Dropping it ends every worker.
 pub(super) struct Crew<'a, L: Lab> {

@@ -1,10 +1,10 @@
 //! A case in play, and when its contenders may leave it.
 
-use super::Fault;
-use super::timing::Sample;
-use crate::report::{CaseReport, ContenderResult, Status};
-use crate::stats::{LOOKS, Rule, Verdict, median};
-use crate::suite::Number;
+use tensormark_report::stats::{LOOKS, Rule, Verdict, median};
+use tensormark_report::{CaseReport, ContenderResult, Status};
+use tensormark_suite::Number;
+
+use crate::timing::Sample;
 
 pub(super) struct Entry {
     pub case: usize,
@@ -112,17 +112,5 @@ impl Entry {
             .filter(|&[a, b]| row.judge(a, b, rule).is_some_and(|it| it.verdict == Verdict::Undecided))
             .filter(|&[a, b]| !rule.is_hopeless(row.results[a].ok_samples(), row.results[b].ok_samples()))
             .collect()
-    }
-}
-
-impl ContenderResult {
-    pub(super) fn end(&mut self, status: Status, message: String) {
-        (self.status, self.message) = (status, Some(message));
-        self.samples_ns.clear();
-        self.cast_share = None;
-    }
-
-    pub(super) fn fail(&mut self, fault: &Fault) {
-        self.end(fault.status(), fault.to_string());
     }
 }

@@ -1,6 +1,6 @@
 //! One worker, started on demand and again after a crash.
 
-use super::{Fault, Lab, Module};
+use crate::{Fault, Lab, Module};
 
 /// Chromium lets a terminated worker run on for two seconds, which would disturb the next timing.
 const TERMINATION_S: f64 = 2.1;

@@ -1,11 +1,11 @@
 //! All that a run needs from the world. The browser is one such world; tests script another.
 
-use crate::reference::{Checked, Question};
-use crate::report::{Environment, ModuleReport, Status};
-use crate::stability::{Trajectory, Trial};
-use crate::suite::{Contender, Engine};
-use crate::tensor::HostTensor;
-use crate::worker::protocol::{BURN_OPTIMIZERS, Batch, CANDLE_OPTIMIZERS, Ceilings, Loaded, Task};
+use tensormark_protocol::{
+    BURN_OPTIMIZERS, Batch, CANDLE_OPTIMIZERS, Ceilings, Checked, Loaded, Question, Task, Trajectory, Trial,
+};
+use tensormark_report::{ContenderResult, Environment, ModuleReport, Status};
+use tensormark_suite::tensor::HostTensor;
+use tensormark_suite::{Contender, Engine};
 
 /// For requests that are not a kernel's call, and so have no budget of the user's.
 pub const SET_UP_LIMIT_S: f64 = 300.0;
@@ -42,7 +42,7 @@ pub trait Lab {
     fn interruptions(&self) -> u32;
 }
 
-/// One engine's worker. Ask it one thing at a time. See [`crate::worker::protocol::Request`].
+/// One engine's worker. Ask it one thing at a time. See [`tensormark_protocol::Request`].
 pub trait Worker {
     fn module(&self) -> &ModuleReport;
     /// How long it took to start once its code was at hand, which tells how fast the machine is.
@@ -97,6 +97,11 @@ pub enum Fault {
 impl Fault {
     pub fn status(&self) -> Status {
         if matches!(self, Self::TimedOut { .. }) { Status::TimedOut } else { Status::Crashed }
+    }
+
+    /// Makes this the result's outcome.
+    pub fn end(&self, result: &mut ContenderResult) {
+        result.end(self.status(), self.to_string());
     }
 
     pub fn ends_worker(&self) -> bool {

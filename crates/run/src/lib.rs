@@ -2,6 +2,8 @@
 //!
 //! A window of cases is in play at a time. Each replicate starts fresh workers, admits new cases
 //! while there is room, warms and times every case in the window, and retires what is decided.
+//!
+//! It must not know the browser, any engine's library, or how results are worded.
 
 mod admission;
 mod crew;
@@ -17,17 +19,15 @@ mod warm_up;
 
 use std::pin::pin;
 
-use futures_util::future::{Either, select};
-use serde::{Deserialize, Serialize};
-
 use crew::Crew;
+use futures_util::future::{Either, select};
 pub use keeper::Keeper;
 pub use lab::{Fault, Lab, Module, Pause, SET_UP_LIMIT_S, Worker};
 use schedule::Schedule;
-pub use trials::trial_count;
-
-use crate::report::{Report, Trouble};
-use crate::suite::Plan;
+use serde::{Deserialize, Serialize};
+use tensormark_report::{Report, Trouble};
+use tensormark_suite::Plan;
+pub use trials::{judge_trial, trial_count};
 
 /// Where a run stands.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,10 +1,11 @@
 //! How large windows and batches are. docs/method.md gives the reasons.
 
-use super::Fault;
-use super::entry::Seat;
-use crate::report::Environment;
-use crate::stats::LOOKS;
-use crate::suite::BenchmarkConfig;
+use tensormark_report::Environment;
+use tensormark_report::stats::LOOKS;
+use tensormark_suite::BenchmarkConfig;
+
+use crate::Fault;
+use crate::entry::Seat;
 
 const MS: f64 = 1e6;
 

@@ -4,15 +4,15 @@ use futures_util::future::join_all;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use tensormark_protocol::Batch;
+use tensormark_suite::Plan;
 
-use super::crew::{Crew, Member};
-use super::entry::{Entry, Seat};
-use super::pace::{BatchSize, Pace};
-use super::timing::Sample;
-use super::warm_up::Compiler;
-use super::{Fault, Lab, Worker};
-use crate::suite::Plan;
-use crate::worker::protocol::Batch;
+use crate::crew::{Crew, Member};
+use crate::entry::{Entry, Seat};
+use crate::pace::{BatchSize, Pace};
+use crate::timing::Sample;
+use crate::warm_up::Compiler;
+use crate::{Fault, Lab, Worker};
 
 /// One page of the machine's stack.
 const STACK_WORDS: u32 = 512;

@@ -1,17 +1,17 @@
 //! The loop over replicates, which keeps the report up to date.
 
 use futures_util::future::join_all;
+use tensormark_report::stats::{LOOKS, Rule, SampleStatistics, median};
+use tensormark_report::{Report, Status, Trouble};
+use tensormark_suite::Plan;
+use tensormark_suite::support::lack;
 
-use super::admission::admit;
-use super::entry::{Entry, Outputs};
-use super::pace::{ADMISSION_S, Pace, WINDOW_BYTES, WINDOW_CASES};
-use super::replicate::{Replicate, Spoiled};
-use super::timing::Sample;
-use super::{Crew, Fault, Lab, Module, Progress, Worker, trials};
-use crate::engines::support::lack;
-use crate::report::{Report, Status, Trouble};
-use crate::stats::{LOOKS, Rule, SampleStatistics, median};
-use crate::suite::Plan;
+use crate::admission::admit;
+use crate::entry::{Entry, Outputs};
+use crate::pace::{ADMISSION_S, Pace, WINDOW_BYTES, WINDOW_CASES};
+use crate::replicate::{Replicate, Spoiled};
+use crate::timing::Sample;
+use crate::{Crew, Fault, Lab, Module, Progress, Worker, trials};
 
 const PAUSE_POLL_S: f64 = 0.1;
 /// A typical spread between replicates above this means that something else is using the machine.
@@ -221,7 +221,7 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
         }
         for why in spoiled {
             let Spoiled::Failed { case, contender, fault } = why else { continue };
-            self.report.cases[case].results[contender].fail(&fault);
+            fault.end(&mut self.report.cases[case].results[contender]);
             for entry in self.window.iter_mut().filter(|entry| entry.case == case) {
                 entry.seats.retain(|seat| seat.contender != contender);
             }
@@ -231,7 +231,8 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
     fn warn_of_noise(&mut self) {
         /// Turns a median absolute deviation into a normal distribution's standard deviation.
         const MAD_TO_SPREAD: f64 = 1.4826;
-        let samples = self.report.rows().map(|row| row.result().ok_samples());
+        let samples =
+            self.report.cases.iter().flat_map(|case| &case.results).map(|result| result.ok_samples());
         let statistics = samples.filter(|samples| samples.len() >= LOOKS[0]).map(SampleStatistics::of);
         let spread = median(statistics.map(|it| MAD_TO_SPREAD * it.mad_ns / it.median_ns));
         if spread > BUSY_SPREAD {

@@ -3,11 +3,11 @@
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use super::Lab;
-use super::crew::Crew;
-use super::entry::{Entry, Seat};
-use super::pace::Timing;
-use super::replicate::{Replicate, Spoiled};
+use crate::Lab;
+use crate::crew::Crew;
+use crate::entry::{Entry, Seat};
+use crate::pace::Timing;
+use crate::replicate::{Replicate, Spoiled};
 
 /// A sample is precise enough once its error is this share of the gap to a rival.
 const ERROR_IN_GAPS: f64 = 1.0 / 8.0;

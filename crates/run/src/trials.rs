@@ -1,10 +1,12 @@
 //! The stability trials of a plan: each scenario, with each optimizer, on each contender.
 
-use super::{Crew, Lab, Worker};
-use crate::engines::support::optimizer::lack;
-use crate::report::{Curves, StabilityResult, Status};
-use crate::stability::{Trial, judge};
-use crate::suite::{Plan, StabilityTestConfig};
+use tensormark_protocol::{Curves, Trajectory, Trial};
+use tensormark_report::{StabilityResult, Status};
+use tensormark_stability::{Stability, judge};
+use tensormark_suite::support::optimizer::lack;
+use tensormark_suite::{Number, Plan, StabilityTestConfig};
+
+use crate::{Crew, Lab, Worker};
 
 pub fn trial_count(plan: &Plan) -> usize {
     entries(plan).count()
@@ -29,10 +31,32 @@ pub(super) async fn run<L: Lab>(
     for (index, entry) in entries(plan).enumerate().filter(|(_, entry)| entry.lack().is_none()) {
         let member = &mut crew.members[entry.member];
         let result = match member.ask(async |worker| worker.train(entry.trial.clone(), limit_s).await).await {
-            Ok(trajectory) => judge(entry.config, &entry.trial, entry.label, &trajectory),
+            Ok(trajectory) => judge_trial(entry.config, &entry.trial, entry.label, &trajectory),
             Err(fault) => entry.unfinished(fault.status(), fault.to_string()),
         };
         on_result(index, result);
+    }
+}
+
+/// `optimizer` is the trial's label.
+pub fn judge_trial(
+    config: &StabilityTestConfig,
+    trial: &Trial,
+    optimizer: String,
+    run: &Trajectory,
+) -> StabilityResult {
+    let Stability { failure, curves } = judge(config, trial, run);
+    StabilityResult {
+        scenario: trial.scenario,
+        optimizer,
+        contender: trial.contender.name.clone(),
+        status: Status::Ok,
+        passed: failure.is_none(),
+        final_loss: curves.loss.last().copied(),
+        max_param_magnitude: curves.norm.iter().map(|norm| norm.0).reduce(f64::max).map(Number),
+        nan_count: run.nan_count,
+        error_message: failure,
+        curves,
     }
 }
 

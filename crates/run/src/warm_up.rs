@@ -5,10 +5,10 @@
 
 use std::cell::Cell;
 
-use super::Lab;
-use super::crew::Member;
-use super::entry::Seat;
-use super::replicate::{Replicate, Spoiled};
+use crate::Lab;
+use crate::crew::Member;
+use crate::entry::Seat;
+use crate::replicate::{Replicate, Spoiled};
 
 /// A batch this much faster than all before it shows that new code has arrived.
 const SPEED_UP: f64 = 1.2;

@@ -1,8 +1,9 @@
 //! Takes any optimizer through a scenario.
 
-use super::scenario::Course;
-use super::{Trajectory, Trial};
-use crate::suite::DType;
+use tensormark_protocol::{Trajectory, Trial};
+use tensormark_suite::DType;
+
+use crate::scenario::ScenarioState;
 
 /// Parameters, and the optimizer that moves them. An `Err` holds the library's own words.
 pub trait Learner {
@@ -26,7 +27,7 @@ pub(super) fn drive_with_gradients_in<L: Learner>(
     let rounded =
         |dtype: DType, values: Vec<f64>| values.into_iter().map(|it| dtype.round(it)).collect::<Vec<_>>();
     let is_finite = |values: &[f64]| values.iter().all(|value| value.is_finite());
-    let (mut course, first) = Course::start(trial.scenario, trial.seed);
+    let (mut state, first) = ScenarioState::start(trial.scenario, trial.seed);
     let mut learner = start(&rounded(trial.contender.dtype, first))?;
     let mut trajectory = Trajectory { parameters: vec![learner.parameters()?], ..Trajectory::default() };
     for step in 0..trial.num_steps as usize {
@@ -34,7 +35,7 @@ pub(super) fn drive_with_gradients_in<L: Learner>(
         if !is_finite(parameters) {
             break;
         }
-        let gradient = rounded(gradient_dtype, course.gradient(step, parameters));
+        let gradient = rounded(gradient_dtype, state.gradient(step, parameters));
         if is_finite(&gradient) {
             learner.step(&gradient)?;
         } else {

@@ -1,8 +1,10 @@
 //! Whether a run was stable, and if not, at which step it passed which limit.
 
-use super::{ExactLearner, Trajectory, Trial};
-use crate::report::{Curves, StabilityResult, Status};
-use crate::suite::{Contender, Number, StabilityTestConfig};
+use crate::scenario::{checks_progress, loss};
+use tensormark_protocol::{Curves, Trajectory, Trial};
+use tensormark_suite::{Contender, Number, StabilityTestConfig};
+
+use crate::ExactLearner;
 
 /// Keeps the relative fall of a loss that starts at 0 finite.
 const LEAST_LOSS: f64 = 1e-8;
@@ -12,13 +14,14 @@ pub fn distance_per_step(config: &StabilityTestConfig, contender: &Contender) ->
     config.tolerance.max(contender.dtype.epsilon()).max(contender.compute.epsilon())
 }
 
-/// `optimizer` is the trial's label. The first failure is the one that is named.
-pub fn judge(
-    config: &StabilityTestConfig,
-    trial: &Trial,
-    optimizer: String,
-    run: &Trajectory,
-) -> StabilityResult {
+#[derive(Clone, Debug)]
+pub struct Stability {
+    /// Names the first failure, with its step and limit. None if the run passed.
+    pub failure: Option<String>,
+    pub curves: Curves,
+}
+
+pub fn judge(config: &StabilityTestConfig, trial: &Trial, run: &Trajectory) -> Stability {
     let exact = ExactLearner::run(trial);
     let dtype = trial.contender.dtype;
     let per_step = distance_per_step(config, &trial.contender);
@@ -28,7 +31,7 @@ pub fn judge(
         let norm = l2_norm(parameters.iter().copied());
         let distance =
             exact.parameters.get(step).map_or(f64::NAN, |exact| relative_distance(parameters, exact));
-        curves.loss.push(trial.scenario.loss(parameters).into());
+        curves.loss.push(loss(trial.scenario, parameters).into());
         curves.norm.push(norm.into());
         curves.distance.push(distance.into());
 
@@ -43,19 +46,7 @@ pub fn judge(
             break;
         }
     }
-    let error_message = failure.or_else(|| shortfall(config, trial, &curves.loss));
-    StabilityResult {
-        scenario: trial.scenario,
-        optimizer,
-        contender: trial.contender.name.clone(),
-        status: Status::Ok,
-        passed: error_message.is_none(),
-        final_loss: curves.loss.last().copied(),
-        max_param_magnitude: curves.norm.iter().map(|norm| norm.0).reduce(f64::max).map(Number),
-        nan_count: run.nan_count,
-        error_message,
-        curves,
-    }
+    Stability { failure: failure.or_else(|| shortfall(config, trial, &curves.loss)), curves }
 }
 
 fn blow_up(parameters: &[f64], norm: f64, most: f64) -> Option<String> {
@@ -83,7 +74,7 @@ fn shortfall(config: &StabilityTestConfig, trial: &Trial, losses: &[Number]) -> 
     };
     let (first, last) = (losses[0].0, last.0);
     let progress = (first - last) / first.max(LEAST_LOSS);
-    (trial.scenario.checks_progress() && progress < least).then(|| {
+    (checks_progress(trial.scenario) && progress < least).then(|| {
         format!(
             "step {steps}: the loss went from {first:.3e} to {last:.3e}, \
              a progress of {progress:.2e}, below min_progress ({least:e})"

@@ -1,8 +1,10 @@
 //! PyTorch's update rules in f64, written without any engine.
 
-use super::driver::drive_with_gradients_in;
-use super::{Learner, Trajectory, Trial};
-use crate::suite::{DType, Hyperparameters, OptimizerKind, OptimizerSpec};
+use tensormark_protocol::{Trajectory, Trial};
+use tensormark_suite::{DType, Hyperparameters, OptimizerKind, OptimizerSpec};
+
+use crate::Learner;
+use crate::driver::drive_with_gradients_in;
 
 pub struct ExactLearner {
     kind: OptimizerKind,

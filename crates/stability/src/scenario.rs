@@ -3,30 +3,29 @@
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256Plus;
-
-use crate::suite::Scenario;
+use tensormark_suite::Scenario;
 
 /// Extreme gradients grow tenfold after this many steps.
 const STEPS_PER_DECADE: usize = 20;
 const NOISE: f64 = 0.1;
 
 /// One seeded pass through a scenario. Every contender meets the same noise at the same step.
-pub(super) struct Course {
+pub(super) struct ScenarioState {
     scenario: Scenario,
     random: Xoshiro256Plus,
 }
 
-impl Course {
+impl ScenarioState {
     /// With the parameters to start from. Every rule works element by element, so they are flat.
     pub fn start(scenario: Scenario, seed: u64) -> (Self, Vec<f64>) {
-        let mut course = Self { scenario, random: Xoshiro256Plus::seed_from_u64(seed) };
+        let mut state = Self { scenario, random: Xoshiro256Plus::seed_from_u64(seed) };
         let count = match scenario {
             Scenario::ExtremeGradients | Scenario::SparseGradients => 100,
             Scenario::IllConditionedQuadratic => 10,
             Scenario::NoisyGradients => 50,
         };
-        let parameters = (0..count).map(|_| course.normal()).collect();
-        (course, parameters)
+        let parameters = (0..count).map(|_| state.normal()).collect();
+        (state, parameters)
     }
 
     /// `step` counts from 0.
@@ -53,20 +52,18 @@ fn curvature(index: usize) -> f64 {
     if index == 0 { 1000.0 } else { 0.001 }
 }
 
-impl Scenario {
-    /// Whether its gradients lead anywhere, so that the loss must fall.
-    pub fn checks_progress(self) -> bool {
-        matches!(self, Self::IllConditionedQuadratic | Self::NoisyGradients)
-    }
+/// Whether its gradients lead anywhere, so that the loss must fall.
+pub fn checks_progress(scenario: Scenario) -> bool {
+    matches!(scenario, Scenario::IllConditionedQuadratic | Scenario::NoisyGradients)
+}
 
-    pub fn loss(self, parameters: &[f64]) -> f64 {
-        let squares = parameters.iter().map(|parameter| parameter * parameter);
-        match self {
-            Self::ExtremeGradients | Self::SparseGradients => squares.sum::<f64>().sqrt(),
-            Self::IllConditionedQuadratic => {
-                squares.enumerate().map(|(index, square)| 0.5 * curvature(index) * square).sum()
-            }
-            Self::NoisyGradients => squares.sum::<f64>() / parameters.len() as f64,
+pub fn loss(scenario: Scenario, parameters: &[f64]) -> f64 {
+    let squares = parameters.iter().map(|parameter| parameter * parameter);
+    match scenario {
+        Scenario::ExtremeGradients | Scenario::SparseGradients => squares.sum::<f64>().sqrt(),
+        Scenario::IllConditionedQuadratic => {
+            squares.enumerate().map(|(index, square)| 0.5 * curvature(index) * square).sum()
         }
+        Scenario::NoisyGradients => squares.sum::<f64>() / parameters.len() as f64,
     }
 }

@@ -1,11 +1,12 @@
 //! The update rules, the scenarios and the judgement.
 
-use tensormark::engines::support::optimizer::lack;
-use tensormark::report::StabilityResult;
-use tensormark::stability::{ExactLearner, Learner, Trial, drive, judge};
-use tensormark::suite::{DType, StabilityTestConfig};
+use tensormark_protocol::Trial;
+use tensormark_report::StabilityResult;
+use tensormark_stability::{ExactLearner, Learner, drive};
+use tensormark_suite::support::optimizer::lack;
+use tensormark_suite::{DType, StabilityTestConfig};
 
-use crate::{assert_near, plan, refused_field};
+use tensormark_testing::{assert_near, plan, refused_field};
 
 /// The f64 rule, with each gradient multiplied by `gain` and the result stored in `dtype`.
 struct Flawed {
@@ -39,7 +40,7 @@ fn judged((config, trial): (StabilityTestConfig, Trial), gain: f64) -> Stability
     let dtype = trial.contender.dtype;
     let run =
         drive(&trial, |first| Ok(Flawed { exact: ExactLearner::new(&trial.optimizer, first), dtype, gain }));
-    judge(&config, &trial, String::new(), &run.unwrap())
+    tensormark_run::judge_trial(&config, &trial, String::new(), &run.unwrap())
 }
 
 fn sgd(scenario: &str, lr: f64, settings: &str) -> StabilityResult {
@@ -95,7 +96,7 @@ fn sgd_on_the_quadratic_diverges_above_two_over_the_curvature() {
 
 #[test]
 fn the_parameters_move_in_every_scenario() {
-    let config = plan(include_str!("../../presets/stability.toml")).suite.stability.unwrap();
+    let config = plan(include_str!("../../../presets/stability.toml")).suite.stability.unwrap();
     for scenario in config.scenarios {
         for kind in config.optimizers.iter().map(|optimizer| optimizer.kind) {
             let result = judged(set_up(scenario.name(), &format!("kind = '{kind}'"), "", ""), 1.0);

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::problem::require;
-use super::{CaseSpec, Dim, Dims, InputSpec, OpKind, Problem, QuantConfig, limits};
+use crate::problem::require;
+use crate::{CaseSpec, Dim, Dims, InputSpec, OpKind, Problem, QuantConfig, limits};
 
 const DEFAULT_TEST_SIZES: [u64; 4] = [1_024, 10_000, 100_000, 1_000_000];
 /// Generated `quantize` cases are uniform on [-3, 3).
@@ -11,7 +11,7 @@ const TEST_DATA_SCALE: f64 = 3.0;
 
 /// How long to measure, and what else to record.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "host", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "files", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct BenchmarkConfig {
     /// The least timed calls per contender and case, over the run.

@@ -5,9 +5,9 @@ use serde::de::IgnoredAny;
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
 
-use super::plan::check_case_count;
-use super::problem::require;
-use super::{Format, Problem, Suite, limits};
+use crate::plan::check_case_count;
+use crate::problem::require;
+use crate::{Format, Problem, Suite, limits};
 
 /// A shorter text is read at once, and then its every problem can be shown.
 const QUICKLY_READ_BYTES: usize = 1 << 20;

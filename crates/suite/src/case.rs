@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Contender, DType, Input, Op, OpKind, WeightFormat};
+use crate::{Contender, DType, Input, Op, OpKind, WeightFormat};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Case {

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::per_axis::option_value;
-use super::problem::require;
-use super::view::resolve_axis;
-use super::{
+use crate::per_axis::option_value;
+use crate::problem::require;
+use crate::view::resolve_axis;
+use crate::{
     Case, ConvAxis, ConvOptions, ConvTransposeOptions, DType, Input, InputSpec, Op, OpKind, Padding, PerAxis,
     PoolOptions, Problem, QuantConfig, SweepPoint, limits, shape_label, shape_rule,
 };
@@ -16,7 +16,7 @@ const DEFAULT_EPS: f64 = 1e-5;
 
 /// One operation on given inputs. Each option applies to some operations only.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "host", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "files", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct CaseSpec {
     #[serde(skip_serializing_if = "Option::is_none")]

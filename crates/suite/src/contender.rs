@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::keyword::keywords;
-use super::problem::require;
-use super::{DType, Problem, WeightFormat, limits};
+use crate::keyword::keywords;
+use crate::problem::require;
+use crate::{DType, Problem, WeightFormat, limits};
 
 keywords! {
     #[derive(Default)]
@@ -24,7 +24,7 @@ impl Engine {
 
 /// One way to run the cases.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "host", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "files", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct ContenderSpec {
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -4,7 +4,7 @@ use rand::{Rng, RngCore, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256Plus;
 
-use super::{Case, Fill};
+use crate::{Case, Fill};
 
 impl Case {
     /// The stored values of one input, row-major and before any view, each passed to `convert`.

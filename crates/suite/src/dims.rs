@@ -7,11 +7,11 @@ use serde::de::value::SeqAccessDeserializer;
 use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::limits;
+use crate::limits;
 
 /// The size of one axis, or the name of the case's sweep variable.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "host", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "files", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum Dim {
     Size(u64),
@@ -19,7 +19,7 @@ pub enum Dim {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "host", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "files", derive(schemars::JsonSchema))]
 pub struct Dims(pub Vec<Dim>);
 
 /// Such as `1×3×224×224`.

@@ -2,7 +2,7 @@
 
 use half::{bf16, f16};
 
-use super::keyword::keywords;
+use crate::keyword::keywords;
 
 keywords! {
     #[derive(Default)]

@@ -6,10 +6,10 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::dims::DimsVisitor;
-use super::keyword::keywords;
-use super::problem::require;
-use super::{Dims, Layout, Number, Problem, View, ViewSpec, limits};
+use crate::dims::DimsVisitor;
+use crate::keyword::keywords;
+use crate::problem::require;
+use crate::{Dims, Layout, Number, Problem, View, ViewSpec, limits};
 
 keywords! {
     #[derive(Default)]
@@ -25,7 +25,7 @@ keywords! {
 
 /// An input as written: a bare shape, or this table.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "host", derive(schemars::JsonSchema), schemars(transform = or_bare_shape))]
+#[cfg_attr(feature = "files", derive(schemars::JsonSchema), schemars(transform = or_bare_shape))]
 #[serde(remote = "Self", deny_unknown_fields)]
 pub struct InputSpec {
     /// As stored, before any view.
@@ -159,7 +159,7 @@ impl<'de> Visitor<'de> for InputVisitor {
     }
 }
 
-#[cfg(feature = "host")]
+#[cfg(feature = "files")]
 fn or_bare_shape(table: &mut schemars::Schema) {
     *table = schemars::json_schema!({ "anyOf": [{ "$ref": "#/$defs/Dims" }, { "type": "string" }, table] });
 }

@@ -29,7 +29,7 @@ macro_rules! keywords {
 
             pub fn from_name(text: &str) -> Option<Self> {
                 let spellings: &[&[&str]] = &[$(&[$word $(, $alias)*]),+];
-                let matches = |word: &&str| $crate::suite::keyword::same_word(word, text);
+                let matches = |word: &&str| $crate::keyword::same_word(word, text);
                 spellings.iter().position(|words| words.iter().any(matches)).map(|i| Self::ALL[i])
             }
         }
@@ -54,7 +54,7 @@ macro_rules! keywords {
             }
         }
 
-        #[cfg(feature = "host")]
+        #[cfg(feature = "files")]
         impl schemars::JsonSchema for $name {
             fn schema_name() -> std::borrow::Cow<'static, str> {
                 stringify!($name).into()

@@ -1,8 +1,10 @@
 //! What to run. A [`Suite`] is the file as a user writes it; a [`Plan`] is the same thing
 //! validated and resolved, and is the only form that reaches an engine.
+//!
+//! It must not know any engine's library, or anything about timing and results.
 
 mod benchmark;
-#[cfg(feature = "host")]
+#[cfg(feature = "files")]
 mod bulk;
 mod case;
 mod case_spec;
@@ -14,23 +16,26 @@ mod dtype;
 mod input;
 mod keyword;
 pub mod limits;
-#[cfg(feature = "host")]
+#[cfg(feature = "files")]
 mod locate;
 mod number;
 mod op;
 mod optimizer;
-#[cfg(feature = "host")]
+#[cfg(feature = "files")]
 mod parse;
 mod per_axis;
 mod plan;
+#[cfg(feature = "files")]
+pub mod presets;
 mod problem;
 mod quant;
+pub mod quantization;
 mod shape_rule;
 mod stability;
+pub mod support;
+pub mod tensor;
 mod view;
 mod weights;
-
-use serde::{Deserialize, Serialize};
 
 pub use benchmark::BenchmarkConfig;
 pub use case::{Case, SweepPoint};
@@ -44,19 +49,20 @@ pub use keyword::same_word;
 pub use number::Number;
 pub use op::{Op, OpKind, Signature};
 pub use optimizer::{Hyperparameters, OptimizerKind, OptimizerSpec};
-#[cfg(feature = "host")]
+#[cfg(feature = "files")]
 pub use parse::Format;
 pub use per_axis::{Padding, PerAxis};
 pub use plan::Plan;
 pub use problem::{Position, Problem, Problems};
 pub use quant::{CodeRange, ObserverType, QuantBackend, QuantConfig, QuantDType, QuantScheme, ReduceRange};
+use serde::{Deserialize, Serialize};
 pub use stability::{Device, Scenario, StabilityTestConfig};
 pub use view::{Layout, View, ViewSpec};
 pub use weights::WeightFormat;
 
 /// Cases, and the contenders to run them on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "host", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "files", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Suite {
     #[serde(skip_serializing_if = "Option::is_none")]

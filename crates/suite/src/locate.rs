@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::value::RawValue;
 use toml::de::{DeTable, DeValue};
 
-use super::{Format, Position, Problems};
+use crate::{Format, Position, Problems};
 
 /// Finding a line reads the text up to it, which would be quadratic over thousands of problems.
 const MOST_LOCATED: usize = 100;

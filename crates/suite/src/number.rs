@@ -70,7 +70,7 @@ impl Visitor<'_> for NumberVisitor {
     }
 }
 
-#[cfg(feature = "host")]
+#[cfg(feature = "files")]
 impl schemars::JsonSchema for Number {
     fn schema_name() -> std::borrow::Cow<'static, str> {
         "Number".into()

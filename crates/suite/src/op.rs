@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::keyword::keywords;
-use super::{ConvGeometry, ConvOptions, ConvTransposeOptions, DType, PoolOptions, QuantConfig};
+use crate::keyword::keywords;
+use crate::{ConvGeometry, ConvOptions, ConvTransposeOptions, DType, PoolOptions, QuantConfig};
 
 keywords! {
     #[derive(Default)]

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Problem;
-use super::keyword::keywords;
-use super::problem::require;
+use crate::Problem;
+use crate::keyword::keywords;
+use crate::problem::require;
 
 keywords! {
     #[derive(Default)]
@@ -19,7 +19,7 @@ keywords! {
 
 /// An optimizer, with PyTorch's keys and defaults.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "host", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "files", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct OptimizerSpec {
     pub kind: OptimizerKind,

@@ -2,8 +2,8 @@
 
 use serde::de::DeserializeOwned;
 
-use super::locate::position_at;
-use super::{Plan, Problem, Problems, Suite, limits};
+use crate::locate::position_at;
+use crate::{Plan, Problem, Problems, Suite, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {

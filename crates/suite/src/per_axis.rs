@@ -7,12 +7,12 @@ use serde::de::value::SeqAccessDeserializer;
 use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::problem::require;
-use super::{Problem, limits};
+use crate::problem::require;
+use crate::{Problem, limits};
 
 /// One number for all, or a list.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "host", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "files", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum PerAxis<T = u64> {
     All(u64),

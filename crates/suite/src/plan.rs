@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::problem::require;
-use super::{Case, CaseSpec, Contender, ContenderSpec, DType, Engine, Problem, Problems, Suite, limits};
+use crate::problem::require;
+use crate::{Case, CaseSpec, Contender, ContenderSpec, DType, Engine, Problem, Problems, Suite, limits};
 
 /// A suite that is safe to run.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,6 +1,6 @@
 //! The suites that come with the product.
 
-use crate::suite::{Format, Suite};
+use crate::{Format, Suite};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Preset {
@@ -11,7 +11,7 @@ pub struct Preset {
 
 macro_rules! presets {
     ($($name:literal),+ $(,)?) => {
-        &[$(Preset { name: $name, text: include_str!(concat!("../presets/", $name, ".toml")) }),+]
+        &[$(Preset { name: $name, text: include_str!(concat!("../../../presets/", $name, ".toml")) }),+]
     };
 }
 

@@ -67,7 +67,7 @@ macro_rules! require {
     ($condition:expr, $field:expr, $($message:tt)+) => {
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::suite::Problem::new($field, format!($($message)+)));
+            return Err($crate::Problem::new($field, format!($($message)+)));
         }
     };
 }

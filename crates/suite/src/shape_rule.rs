@@ -2,9 +2,9 @@
 //!
 //! Engines do not check all of this: some underflow, and some return numbers for nonsense.
 
-use super::dims::fitting_shape;
-use super::problem::require;
-use super::{ConvGeometry, Op, PoolOptions, Problem, shape_label};
+use crate::dims::fitting_shape;
+use crate::problem::require;
+use crate::{ConvGeometry, Op, PoolOptions, Problem, shape_label};
 
 pub(super) struct Outcome {
     pub shape: Vec<usize>,

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::keyword::keywords;
-use super::problem::require;
-use super::{OptimizerKind, OptimizerSpec, Problem, limits};
+use crate::keyword::keywords;
+use crate::problem::require;
+use crate::{OptimizerKind, OptimizerSpec, Problem, limits};
 
 keywords! {
     pub enum Device {
@@ -23,7 +23,7 @@ keywords! {
 
 /// Runs optimizers through hard scenarios, on every contender.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "host", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "files", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct StabilityTestConfig {
     pub num_steps: u64,

@@ -4,7 +4,7 @@ use bytemuck::pod_read_unaligned as read;
 use half::{bf16, f16};
 use serde::{Deserialize, Serialize};
 
-use crate::suite::DType;
+use crate::DType;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HostTensor {

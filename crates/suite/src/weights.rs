@@ -1,6 +1,6 @@
 //! The engines' own formats for quantized matmul weights.
 
-use super::keyword::keywords;
+use crate::keyword::keywords;
 
 keywords! {
     pub enum WeightFormat {

@@ -1,8 +1,7 @@
 //! Reading and validating suites.
 
-use tensormark::presets;
-use tensormark::suite::{
-    Case, ConvOptions, DType, Dims, Engine, Format, Op, Plan, Position, Problem, limits,
+use tensormark_suite::{
+    Case, ConvOptions, DType, Dims, Engine, Format, Op, Plan, Position, Problem, limits, presets,
 };
 
 fn plan(text: &str) -> Plan {

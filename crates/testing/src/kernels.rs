@@ -2,7 +2,7 @@
 //!
 //! It shares no code with the reference: it copies views, and scatters where the reference gathers.
 
-use tensormark::suite::{Case, Contender, ConvGeometry, DType, Op, PoolOptions, View, WeightFormat};
+use tensormark_suite::{Case, Contender, ConvGeometry, DType, Op, PoolOptions, View, WeightFormat};
 
 /// How a kernel computes.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -8,13 +8,14 @@ use futures_executor::block_on;
 use rand::{Rng, SeedableRng};
 use rand_distr::{Exp1, StandardNormal};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use tensormark::reference::{Checked, Finding, Question, TensorStats};
-use tensormark::report::{Environment, ModuleReport, Report};
-use tensormark::run::{self, Fault, Lab, Module, Pause, Worker};
-use tensormark::stability::{ExactLearner, Trajectory, Trial};
-use tensormark::suite::{DType, Format, Plan};
-use tensormark::tensor::HostTensor;
-use tensormark::worker::protocol::{Batch, Ceilings, Loaded, Task};
+use tensormark_protocol::{
+    Batch, Ceilings, Checked, Finding, Loaded, Question, Task, TensorStats, Trajectory, Trial,
+};
+use tensormark_report::{Environment, ModuleReport, Report};
+use tensormark_run::{Fault, Lab, Module, Pause, Worker};
+use tensormark_stability::ExactLearner;
+use tensormark_suite::tensor::HostTensor;
+use tensormark_suite::{DType, Format, Plan};
 
 /// What disturbs the times. Spreads are standard deviations of a logarithm.
 #[derive(Clone, Copy, Debug, Default)]
@@ -112,7 +113,7 @@ impl ScriptedLab {
     }
 
     pub fn run(&self, plan: &Plan) -> Report {
-        block_on(run::run(plan, &self, pending(), |_, _| {}))
+        block_on(tensormark_run::run(plan, &self, pending(), |_, _| {}))
     }
 
     fn act(&self, case: &str, contender: &str) -> Option<Act> {

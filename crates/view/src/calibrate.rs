@@ -1,12 +1,14 @@
 //! What difference this machine can resolve: identical and handicapped contenders, and their verdicts.
 
-use crate::report::table::TextTable;
-use crate::report::{Report, Status};
-use crate::stats::Verdict;
-use crate::suite::{Format, Suite};
+use tensormark_report::stats::Verdict;
+use tensormark_report::{Report, Status};
+use tensormark_suite::{Format, Suite};
+
+use crate::table::TextTable;
 
 pub fn suite() -> Suite {
-    Suite::parse(include_str!("../presets/calibration.toml"), Format::Toml).expect("a test reads this file")
+    Suite::parse(include_str!("../../../presets/calibration.toml"), Format::Toml)
+        .expect("a test reads this file")
 }
 
 /// One step per contender after the baseline, from the smallest handicap up.

@@ -1,8 +1,9 @@
 //! One row model for the page's table, the terminal, Markdown and CSV.
 
-use super::words::{self, TimeUnit, significant};
-use super::{CaseReport, ContenderResult, Report, Status};
-use crate::stats::{SampleStatistics, quantile};
+use tensormark_report::stats::{SampleStatistics, quantile};
+use tensormark_report::{CaseReport, ContenderResult, Report, Status};
+
+use crate::words::{self, TimeUnit, significant};
 
 /// One contender on one case.
 #[derive(Clone, Copy, Debug)]
@@ -29,32 +30,36 @@ pub enum Column {
     PeakBytes,
 }
 
-impl Report {
-    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+pub trait Rows {
+    fn rows(&self) -> impl Iterator<Item = Row<'_>>;
+}
+
+impl Rows for Report {
+    fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         self.cases.iter().flat_map(CaseReport::rows)
-    }
-
-    /// One unit for the whole table, in which all but its smallest times read well.
-    pub fn time_unit(&self) -> TimeUnit {
-        let medians = self.rows().filter_map(|row| row.result().median_ns);
-        TimeUnit::fitting((quantile(medians, 0.1) * 10.0).clamp(1e3, 1e6))
-    }
-
-    /// The columns worth showing: bytes only where contenders or cases differ in precision.
-    pub fn columns(&self) -> Vec<Column> {
-        use Column::{Case, Contender, Gflops, Mad, MaxError, Median, P95, Ratio, Snr, StoredBytes, Verdict};
-        let mut columns = vec![Case, Contender, Median, P95, Mad, Ratio, Verdict, Gflops, MaxError];
-        let precision = |spec: &crate::suite::ContenderSpec| (spec.dtype, spec.compute, spec.weights);
-        let mixed = self.suite.contenders.windows(2).any(|pair| precision(&pair[0]) != precision(&pair[1]));
-        if mixed || self.cases.iter().any(|row| row.case.config.is_some() || row.case.to.is_some()) {
-            columns.extend([Snr, StoredBytes]);
-        }
-        columns
     }
 }
 
-impl CaseReport {
-    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+/// One unit for the whole table, in which all but its smallest times read well.
+pub fn time_unit(report: &Report) -> TimeUnit {
+    let medians = report.rows().filter_map(|row| row.result().median_ns);
+    TimeUnit::fitting((quantile(medians, 0.1) * 10.0).clamp(1e3, 1e6))
+}
+
+/// The columns worth showing: bytes only where contenders or cases differ in precision.
+pub fn columns(report: &Report) -> Vec<Column> {
+    use Column::{Case, Contender, Gflops, Mad, MaxError, Median, P95, Ratio, Snr, StoredBytes, Verdict};
+    let mut columns = vec![Case, Contender, Median, P95, Mad, Ratio, Verdict, Gflops, MaxError];
+    let precision = |spec: &tensormark_suite::ContenderSpec| (spec.dtype, spec.compute, spec.weights);
+    let mixed = report.suite.contenders.windows(2).any(|pair| precision(&pair[0]) != precision(&pair[1]));
+    if mixed || report.cases.iter().any(|row| row.case.config.is_some() || row.case.to.is_some()) {
+        columns.extend([Snr, StoredBytes]);
+    }
+    columns
+}
+
+impl Rows for CaseReport {
+    fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         (0..self.results.len()).map(|contender| Row { case: self, contender })
     }
 }
@@ -156,7 +161,7 @@ pub struct TextTable {
 impl TextTable {
     /// A case's name stands on its first row only, and a star marks its sole winner.
     pub fn of_results(report: &Report) -> Self {
-        let (columns, unit) = (report.columns(), report.time_unit());
+        let (columns, unit) = (columns(report), time_unit(report));
         let cell = |column: Column, row: Row| match column {
             Column::Case if row.contender > 0 => String::new(),
             Column::Contender if row.case.winner() == Some(row.contender) => column.cell(row, unit) + " ★",
@@ -172,7 +177,7 @@ impl TextTable {
     }
 
     pub fn of_totals(report: &Report) -> Self {
-        let row = |(index, total): (usize, &super::Total)| {
+        let row = |(index, total): (usize, &tensormark_report::Total)| {
             vec![total.contender.clone(), words::total_time(total), words::total_verdict(report, index)]
         };
         Self::new(
@@ -182,9 +187,10 @@ impl TextTable {
     }
 
     pub fn of_stability(report: &Report) -> Self {
-        let number =
-            |value: Option<crate::suite::Number>| value.map(|it| significant(it.0, 3)).unwrap_or_default();
-        let row = |trial: &super::StabilityResult| {
+        let number = |value: Option<tensormark_suite::Number>| {
+            value.map(|it| significant(it.0, 3)).unwrap_or_default()
+        };
+        let row = |trial: &tensormark_report::StabilityResult| {
             vec![
                 trial.scenario.to_string(),
                 trial.optimizer.clone(),

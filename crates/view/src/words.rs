@@ -1,13 +1,14 @@
 //! Results in words, the same on the page, in the terminal and in exports.
 
-mod numbers;
-
 use std::collections::BTreeMap;
 
-use self::numbers::interval_parts;
-pub use self::numbers::{TimeUnit, bytes, counted, duration, interval, list, significant, verdict};
-use super::{Environment, Report, Status, Total};
-use crate::stats::{Interval, Verdict};
+use tensormark_report::stats::{Interval, Verdict};
+use tensormark_report::{Environment, Report, Status, Total};
+
+use tensormark_report::numbers::interval_parts;
+pub use tensormark_report::numbers::{
+    TimeUnit, bytes, counted, duration, interval, list, significant, verdict,
+};
 
 pub const TOTALS_CAPTION: &str =
     "A sum of these layers, each timed alone on warm caches. It is not the model's latency.";

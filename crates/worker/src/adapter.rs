@@ -1,21 +1,8 @@
-//! One adapter per library. No other code names burn, candle or ONNX Runtime.
+//! What a worker needs from an engine's library.
 
-use crate::stability::{Trajectory, Trial};
-use crate::suite::Engine;
-use crate::tensor::HostTensor;
-use crate::worker::protocol::{Loaded, Task};
-
-pub mod bridge;
-pub mod eager;
-pub mod quantize;
-pub mod support;
-
-#[cfg(all(feature = "burn", target_arch = "wasm32"))]
-pub mod burn;
-#[cfg(all(feature = "candle", target_arch = "wasm32"))]
-pub mod candle;
-#[cfg(any(feature = "onnxruntime", feature = "import"))]
-pub mod onnxruntime;
+use tensormark_protocol::{Loaded, Task, Trajectory, Trial};
+use tensormark_suite::Engine;
+use tensormark_suite::tensor::HostTensor;
 
 /// A library, as a worker module drives it. An `Err` holds the library's own words.
 pub trait Adapter {

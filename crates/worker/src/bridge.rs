@@ -1,7 +1,8 @@
 //! Storing in one dtype and computing in another.
 
-use super::eager::EngineTensor;
-use crate::suite::{Contender, DType};
+use tensormark_suite::{Contender, DType};
+
+use crate::eager::EngineTensor;
 
 /// Converts tensors between two dtypes, with the engine's own cast.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

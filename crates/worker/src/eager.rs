@@ -4,12 +4,12 @@ use std::fmt::Display;
 use std::hint::black_box;
 
 use half::{bf16, f16};
+use tensormark_protocol::Task;
+use tensormark_suite::tensor::HostTensor;
+use tensormark_suite::{DType, Op, QuantConfig};
 
-use super::Kernel;
-use super::bridge::PrecisionBridge;
-use crate::suite::{DType, Op, QuantConfig};
-use crate::tensor::HostTensor;
-use crate::worker::protocol::Task;
+use crate::Kernel;
+use crate::bridge::PrecisionBridge;
 
 /// A library's tensor. A clone shares its storage.
 pub trait EngineTensor: Clone {

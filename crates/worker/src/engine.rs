@@ -6,20 +6,20 @@ use std::hint::black_box;
 use std::rc::Rc;
 
 use js_sys::Math::random;
+use tensormark_protocol::{Batch, FirstCall, Loaded, ModuleInfo, Request, Task};
 use wasm_bindgen::JsValue;
 
-use super::allocator::ShufflingAllocator;
-use super::clock::{now_ns, tick_ns};
-use super::layout::{heap_clutter, lower_on_stack};
-use super::port::{self, reply};
-use super::protocol::{Batch, FirstCall, Loaded, ModuleInfo, Request, Task};
-use crate::engines::{Adapter, Kernel};
+use crate::allocator::ShufflingAllocator;
+use crate::clock::{now_ns, tick_ns};
+use crate::layout::{heap_clutter, lower_on_stack};
+use crate::port::{self, reply};
+use crate::{Adapter, Kernel};
 
 /// `allocator` must be the module's global allocator.
 pub fn serve<A: Adapter + 'static>(allocator: &'static ShufflingAllocator) {
     allocator.seed((random() * f64::from(u32::MAX)) as u32);
     let bench = Bench::<A> { slots: RefCell::default(), allocator };
-    let info = ModuleInfo::of_this_build(A::ENGINE.name(), &A::crates());
+    let info = crate::module_info(A::ENGINE.name(), &A::crates());
     port::serve(&info, async move |request| bench.handle(request).await);
 }
 
@@ -104,11 +104,11 @@ impl<K: Kernel> Slot<K> {
 macro_rules! engine_worker {
     ($adapter:ty) => {
         #[global_allocator]
-        static ALLOCATOR: $crate::worker::allocator::ShufflingAllocator =
-            $crate::worker::allocator::ShufflingAllocator::new($crate::worker::port::report_exhaustion);
+        static ALLOCATOR: $crate::allocator::ShufflingAllocator =
+            $crate::allocator::ShufflingAllocator::new($crate::port::report_exhaustion);
 
         fn main() {
-            $crate::worker::engine::serve::<$adapter>(&ALLOCATOR);
+            $crate::engine::serve::<$adapter>(&ALLOCATOR);
         }
     };
 }

@@ -1,18 +1,21 @@
-//! Inside a worker module: the messages, the timed loop and the allocator.
+//! Inside a worker module: the message loop, the timed loop, the allocator, and what the adapters share.
+//!
+//! It must not know any engine's library, or the right answer.
 
+mod adapter;
 pub mod allocator;
-#[cfg(all(feature = "importer", target_arch = "wasm32"))]
-pub mod blob_reader;
-#[cfg(all(feature = "checker", target_arch = "wasm32"))]
-pub mod ceilings;
-#[cfg(all(feature = "web", target_arch = "wasm32"))]
+pub mod bridge;
+#[cfg(target_arch = "wasm32")]
 pub mod clock;
-#[cfg(all(feature = "web", target_arch = "wasm32"))]
+pub mod eager;
+#[cfg(target_arch = "wasm32")]
 pub mod engine;
-#[cfg(all(feature = "web", target_arch = "wasm32"))]
+#[cfg(target_arch = "wasm32")]
 mod layout;
-#[cfg(feature = "host")]
-pub mod module_file;
-#[cfg(all(feature = "web", target_arch = "wasm32"))]
+mod module_info;
+#[cfg(target_arch = "wasm32")]
 pub mod port;
-pub mod protocol;
+pub mod quantize;
+
+pub use adapter::{Adapter, Kernel};
+pub use module_info::module_info;

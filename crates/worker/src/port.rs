@@ -6,9 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tensormark_protocol::ModuleInfo;
 use wasm_bindgen::prelude::*;
-
-use super::protocol::ModuleInfo;
 
 #[wasm_bindgen]
 extern "C" {
@@ -17,6 +16,11 @@ extern "C" {
 
     #[wasm_bindgen(js_name = addEventListener)]
     fn listen(event: &str, listener: &JsValue);
+
+    // Bound here, since web-sys takes longer to compile than all that a module needs of it.
+    type MessageEvent;
+    #[wasm_bindgen(method, getter)]
+    fn data(this: &MessageEvent) -> JsValue;
 }
 
 /// Seeds do not fit a JavaScript number, so 64-bit integers travel as `BigInt`.
@@ -37,7 +41,7 @@ pub fn serve<R: DeserializeOwned>(info: &ModuleInfo, answer: impl AsyncFn(R) -> 
         last_words(format_args!("panicked{}: {text}", place.unwrap_or_default()));
     }));
     let answer = Rc::new(answer);
-    let on_message = Closure::<dyn Fn(_)>::new(move |event: web_sys::MessageEvent| {
+    let on_message = Closure::<dyn Fn(_)>::new(move |event: MessageEvent| {
         let answer = answer.clone();
         wasm_bindgen_futures::spawn_local(async move {
             match serde_wasm_bindgen::from_value(event.data()) {

@@ -1,9 +1,10 @@
 //! The timed call of a `quantize` case, written once over the operations that every engine has.
 
-use super::eager::{EngineTensor, Operation, Values};
-use crate::quantization::{Groups, Parameters, input_values, scale_limits};
-use crate::suite::{Case, CodeRange, Contender, DType, Op, QuantConfig, QuantDType, QuantScheme};
-use crate::worker::protocol::{Loaded, Task};
+use tensormark_protocol::{Loaded, Task};
+use tensormark_suite::quantization::{Groups, Parameters, input_values, scale_limits};
+use tensormark_suite::{CodeRange, DType, QuantConfig, QuantDType, QuantScheme};
+
+use crate::eager::{EngineTensor, Operation, Values};
 
 /// Each method is one call of the library.
 pub trait QuantOps: EngineTensor + 'static {
@@ -137,20 +138,4 @@ fn loose_fit_note(config: &QuantConfig, holder: QuantDType) -> Option<String> {
             "each {needed}-bit code takes {held} bits: {holder} is the engine's narrowest type that holds it"
         )
     })
-}
-
-/// Why this contender cannot make these codes, if it cannot.
-pub(super) fn lack(contender: &Contender, case: &Case) -> Option<String> {
-    let Op::Quantize(config) = &case.op else { return None };
-    let (compute, codes, input) = (contender.compute, config.codes(), &case.inputs[0]);
-    let whole_numbers = 2.0 / compute.epsilon();
-    if codes.steps().max(codes.max).max(-codes.min) as f64 > whole_numbers {
-        return Some(format!(
-            "{compute} holds whole numbers only up to {whole_numbers}, too few for the {} codes {codes}; \
-             set `compute` to a wider dtype",
-            config.dtype
-        ));
-    }
-    let has_nan = input.values.iter().any(|value| (value.0 * input.scale).is_nan());
-    has_nan.then(|| "the input holds a NaN, which has no code".into())
 }

@@ -4,7 +4,7 @@ use std::alloc::{GlobalAlloc, Layout};
 use std::collections::HashSet;
 
 use futures_executor::block_on;
-use tensormark::worker::allocator::ShufflingAllocator;
+use tensormark_worker::allocator::ShufflingAllocator;
 
 fn allocator() -> ShufflingAllocator {
     ShufflingAllocator::new(|bytes| panic!("no room for {bytes} bytes"))

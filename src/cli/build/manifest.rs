@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
+use tensormark_suite::Engine;
 use toml::{Table, Value};
 
 use crate::cli::exit::refusal;
-use crate::suite::Engine;
 
 const WASM: &str = r#"cfg(target_arch = "wasm32")"#;
 

@@ -7,15 +7,15 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use manifest::{Origin, Package};
+use tensormark_protocol::module_file::ModuleFile;
+use tensormark_suite::Engine;
 
 use super::args::BuildArgs;
 use super::exit::{Exit, refusal};
 use super::files::Output;
 use super::sources::{self, Workshop, output_of, perform};
 use super::terminal;
-use crate::suite::Engine;
-use crate::worker::module_file::ModuleFile;
-use manifest::{Origin, Package};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 /// Opens the glue, so that a module of the wrong engine is refused without running it.

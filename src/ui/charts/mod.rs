@@ -4,9 +4,9 @@ mod width;
 
 use leptos::ev::{KeyboardEvent, PointerEvent};
 use leptos::prelude::*;
+use tensormark_view::chart::Chart;
 
 use crate::browser::files::download;
-use crate::chart::Chart;
 
 /// From the edges of the screen, in pixels: more than the height of the bar at the top.
 const TOOLTIP_CLEARANCE: f64 = 120.0;

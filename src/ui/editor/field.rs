@@ -2,8 +2,8 @@
 
 use leptos::html;
 use leptos::prelude::*;
+use tensormark_view::editor::{Control, Node};
 
-use crate::editor::{Control, Node};
 use crate::ui::state::App;
 use crate::ui::widgets::{block, file_button, watching};
 
@@ -133,7 +133,7 @@ fn checkbox(id: String, label: &str, is_on: Box<dyn Fn() -> bool + Send>, set: B
 
 fn choices(binding: Binding, legend: &'static str, all: &'static [&'static str]) -> AnyView {
     let is_chosen = move |name: &str| {
-        binding.value.read().split(", ").any(|chosen| crate::suite::same_word(chosen, name))
+        binding.value.read().split(", ").any(|chosen| tensormark_suite::same_word(chosen, name))
     };
     let choice = |&name: &&'static str| {
         let set = move |on| {

@@ -1,10 +1,10 @@
 //! Draws the form's tree. Only unfolded rows and one page of each list exist, whatever the suite's size.
 
 use leptos::prelude::*;
+use tensormark_view::editor::{Action, Kind, Node, Outline, Table, path};
+use tensormark_view::words::counted;
 
 use super::field::field;
-use crate::editor::{Action, Kind, Node, Outline, Table, path};
-use crate::report::words::counted;
 use crate::ui::state::{App, Editing};
 use crate::ui::widgets::{
     block, button, button_unless, focus, memo, paragraph, span, subheading, watching, when,

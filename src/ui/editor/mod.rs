@@ -6,14 +6,13 @@ mod text;
 
 use leptos::ev;
 use leptos::prelude::*;
+use tensormark_suite::{Format, presets};
+use tensormark_view::editor::{Draft, Undo};
+use tensormark_view::words::{counted, list};
 
 use super::state::{App, UNTITLED};
 use super::widgets::{block, button, button_unless, file_button, heading, paragraph, span, watching};
 use crate::browser::files::download;
-use crate::editor::{Draft, Undo};
-use crate::presets;
-use crate::report::words::{counted, list};
-use crate::suite::Format;
 
 const TAGLINE: &str = "Which tensor engine is fastest in this browser, and is its answer right?";
 

@@ -2,9 +2,9 @@
 
 use leptos::html;
 use leptos::prelude::*;
+use tensormark_suite::{Position, Problem};
 
 use crate::browser::url_of;
-use crate::suite::{Position, Problem};
 use crate::ui::state::App;
 use crate::ui::widgets::{block, button, watching};
 

@@ -1,9 +1,9 @@
 //! The answer in words, the counts behind it, and the run's warnings.
 
 use leptos::prelude::*;
+use tensormark_view::words;
 
 use super::{Reading, cases};
-use crate::report::words;
 use crate::ui::widgets::{block, live, memo, paragraph};
 
 pub fn answer(reading: Reading) -> AnyView {

@@ -1,13 +1,14 @@
 //! The forest plot and the table, under one set of controls.
 
 use leptos::prelude::*;
+use tensormark_view::chart::forest;
+use tensormark_view::chart::listing::{Listing, rows_per_page};
+use tensormark_view::table::Rows;
+use tensormark_view::table::{TextTable, remarks};
+use tensormark_view::words;
 
 use super::parts::{caption, chart, choice, folded, live_paragraph, live_table, pager, section};
 use super::{Reading, table};
-use crate::chart::forest;
-use crate::chart::listing::{Listing, rows_per_page};
-use crate::report::table::{TextTable, remarks};
-use crate::report::words;
 use crate::ui::widgets::{block, memo, when};
 
 /// Brings the table's controls into view, if other charts have pushed them off the screen.

@@ -1,12 +1,12 @@
 //! A ReplicatedComparison, ours or candle-graph's.
 
 use leptos::prelude::*;
+use tensormark_report::ReplicatedComparison;
+use tensormark_view::chart::samples::{self, Series};
+use tensormark_view::chart::{Style, facts};
 
 use super::PlainTable;
 use super::parts::{chart, fact_lists, folded, section};
-use crate::chart::samples::{self, Series};
-use crate::chart::{Style, facts};
-use crate::report::ReplicatedComparison;
 use crate::ui::widgets::block;
 
 /// Every field, below the samples of both sides.

@@ -1,14 +1,14 @@
 //! An opened row: the evidence behind its verdict.
 
 use leptos::prelude::*;
+use tensormark_hunt as hunt;
+use tensormark_view::chart::facts;
+use tensormark_view::chart::listing::RowId;
+use tensormark_view::chart::samples::{self, Series};
 
 use super::parts::{chart, fact_lists, folded};
 use super::{Reading, comparison};
 use crate::browser::files::copy_text;
-use crate::chart::facts;
-use crate::chart::listing::RowId;
-use crate::chart::samples::{self, Series};
-use crate::hunt;
 use crate::ui::widgets::{block, live, memo, paragraph, when};
 
 pub fn details(reading: Reading, id: RowId) -> AnyView {

@@ -1,4 +1,4 @@
-//! Everything that shows a report. What to show is worked out in [`crate::chart`].
+//! Everything that shows a report. What to show is worked out in [`tensormark_view::chart`].
 
 mod answer;
 mod cases;
@@ -11,15 +11,14 @@ mod table;
 
 use std::sync::Arc;
 
-use leptos::prelude::*;
-
 pub use comparison::ComparisonView;
+use leptos::prelude::*;
 pub use parts::PlainTable;
 pub use side_by_side::SideBySide;
+use tensormark_report::Report;
+use tensormark_view::chart::Shown;
+use tensormark_view::chart::listing::{Listing, RowId};
 
-use crate::chart::Shown;
-use crate::chart::listing::{Listing, RowId};
-use crate::report::Report;
 use crate::ui::widgets::memo;
 
 /// The report, and the reader's choices. They last through a run's updates.

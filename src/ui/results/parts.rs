@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
+use tensormark_view::chart::Chart;
+use tensormark_view::chart::facts::Facts;
+use tensormark_view::chart::listing::{page_range, rows_per_page};
+use tensormark_view::table::TextTable;
 
-use crate::chart::Chart;
-use crate::chart::facts::Facts;
-use crate::chart::listing::{page_range, rows_per_page};
-use crate::report::table::TextTable;
 use crate::ui::charts::ChartView;
 use crate::ui::widgets::{block, live, memo, paragraph};
 

@@ -1,14 +1,14 @@
 //! The parts of the page that only some reports have.
 
 use leptos::prelude::*;
+use tensormark_view::chart::stability::{self, Curve};
+use tensormark_view::chart::sweep::{self, Rate};
+use tensormark_view::chart::{totals, trade_off};
+use tensormark_view::table::TextTable;
+use tensormark_view::words;
 
 use super::Reading;
 use super::parts::{caption, chart, choice, fact_list, live_paragraph, live_table, pager, section};
-use crate::chart::stability::{self, Curve};
-use crate::chart::sweep::{self, Rate};
-use crate::chart::{totals, trade_off};
-use crate::report::table::TextTable;
-use crate::report::words;
 use crate::ui::widgets::{block, live, memo, when};
 
 const CHARTS_PER_PAGE: usize = 4;

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use tensormark_report::Report;
+use tensormark_view::chart::side_by_side::{Pairing, pair};
+use tensormark_view::table::TextTable;
 
 use super::PlainTable;
 use super::parts::{caption, fact_list, section};
-use crate::chart::side_by_side::{Pairing, pair};
-use crate::report::Report;
-use crate::report::table::TextTable;
 use crate::ui::widgets::{block, paragraph};
 
 #[component]

@@ -1,18 +1,20 @@
 //! The main table. Each row follows its own text, so an update redraws only the rows that it changes.
 
 use leptos::prelude::*;
+use tensormark_view::chart::listing::{RowId, RowText};
+use tensormark_view::table::Column;
+use tensormark_view::words::TimeUnit;
 
 use super::parts::{alignment, cell, live_paragraph};
 use super::{Reading, details};
-use crate::chart::listing::{RowId, RowText};
-use crate::report::table::Column;
-use crate::report::words::TimeUnit;
 use crate::ui::widgets::{block, memo, when};
 
 type Layout = Memo<(Vec<Column>, TimeUnit)>;
 
 pub fn table(reading: Reading, rows: Memo<Vec<RowId>>) -> AnyView {
-    let layout: Layout = reading.watch(|shown| (shown.report.columns(), shown.report.time_unit()));
+    let layout: Layout = reading.watch(|shown| {
+        (tensormark_view::table::columns(&shown.report), tensormark_view::table::time_unit(&shown.report))
+    });
     let headers = move || {
         let (columns, unit) = layout.get();
         columns.into_iter().map(|column| header(reading, column, unit)).collect_view()

@@ -13,17 +13,17 @@ use std::sync::Arc;
 use futures_channel::oneshot;
 use js_sys::Function;
 use leptos::prelude::*;
+use tensormark_hunt::HuntReport;
+use tensormark_protocol::module_file::ModuleFile;
+use tensormark_report::{ReplicatedComparison, Report};
+use tensormark_view::export::Export;
+pub use tools::Unsized;
 use wasm_bindgen::JsCast;
 
 use super::messages::{Event, Notice, Request, Tab, receiver, send};
 use super::widgets::watching;
 use crate::browser::memory::Memory;
 use crate::history::Summary;
-use crate::hunt::HuntReport;
-use crate::report::export::Export;
-use crate::report::{ReplicatedComparison, Report};
-use crate::worker::module_file::ModuleFile;
-pub use tools::Unsized;
 
 /// What the Results tab holds.
 #[derive(Clone)]

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use js_sys::Uint8Array;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use tensormark_protocol::module_file::ModuleFile;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::File;
 
 use super::{Runner, Shown};
 use crate::opened::Opened;
 use crate::ui::messages::Event;
-use crate::worker::module_file::ModuleFile;
 
 impl Runner {
     pub fn open_file(self, file: File) {

@@ -5,15 +5,16 @@ use std::sync::Arc;
 use futures_channel::oneshot;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use tensormark_report::{Report, Status};
+use tensormark_run::Progress;
+use tensormark_suite::{Format, Plan, Suite};
+use tensormark_view::words;
 
 use super::saved::new_id;
 use super::{Runner, Shown};
 use crate::browser::BrowserLab;
 use crate::browser::store::Store;
 use crate::history::{Summary, Throttle, changed_rows};
-use crate::report::{Report, Status, words};
-use crate::run::{self, Progress};
-use crate::suite::{Format, Plan, Suite};
 use crate::ui::messages::{Event, Job};
 use crate::ui::state::UNTITLED;
 

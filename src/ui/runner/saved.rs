@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use tensormark_report::Report;
+use tensormark_view::export::Export;
 
 use super::{Runner, Shown};
 use crate::browser::files::download;
 use crate::browser::store::{Refusal, Saving, Store};
 use crate::history::Summary;
-use crate::report::Report;
-use crate::report::export::Export;
 use crate::ui::messages::{Event, Notice};
 
 impl Runner {

@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, HashMap};
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use tensormark_hunt::{HuntOptions, HuntReport, hunt};
+use tensormark_onnx::{FileRequest, ImportOutcome, ImportRequest, Imported};
+use tensormark_run::SET_UP_LIMIT_S;
+use tensormark_suite::{Format, limits};
+use tensormark_view::calibrate;
+use tensormark_view::words::counted;
 use web_sys::File;
 
 use super::Runner;
 use crate::browser::{BrowserLab, Connection};
-use crate::calibrate;
-use crate::hunt::{HuntOptions, HuntReport, hunt};
-use crate::import::{FileRequest, ImportOutcome, ImportRequest, Imported};
-use crate::report::words::counted;
-use crate::run::SET_UP_LIMIT_S;
-use crate::suite::{Format, limits};
 use crate::ui::messages::{Event, Tab};
 
 /// A model that is waiting for the sizes of its symbolic dimensions.

@@ -3,13 +3,13 @@
 use js_sys::Function;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use tensormark_suite::Plan;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
 use web_sys::File;
 
 use super::App;
 use crate::browser::import_module;
-use crate::suite::Plan;
 use crate::ui::messages::{Event, Job, Notice, Request, Tab, receiver, send};
 
 #[wasm_bindgen]

@@ -1,10 +1,10 @@
 //! The draft, its undo steps, and its copy for the next visit.
 
 use leptos::prelude::*;
+use tensormark_suite::presets;
+use tensormark_view::editor::{Action, Draft, Edit, Typing, Undo};
 
 use crate::browser::memory::Memory;
-use crate::editor::{Action, Draft, Edit, Typing, Undo};
-use crate::presets;
 use crate::ui::messages::Notice;
 
 #[derive(Clone, Copy)]

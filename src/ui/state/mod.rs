@@ -4,13 +4,13 @@ mod delegating;
 mod editing;
 mod links;
 
+pub use editing::Editing;
 use js_sys::Promise;
 use leptos::prelude::*;
 
 use super::messages::{Job, Notice, Request, Tab};
 use super::widgets::focus;
 use crate::browser::memory::Memory;
-pub use editing::Editing;
 
 pub const UNTITLED: &str = "Untitled suite";
 

@@ -52,7 +52,7 @@ fn poll<T>(mut ask: impl FnMut() -> Option<T>) -> Option<T> {
 pub fn module_text(engine: &str) -> String {
     let glue = std::fs::read_to_string(dist().join(format!("{engine}.js"))).unwrap();
     let wasm = std::fs::read(dist().join(format!("{engine}_bg.wasm"))).unwrap();
-    tensormark::worker::module_file::ModuleFile { glue, wasm }.to_text()
+    tensormark_protocol::module_file::ModuleFile { glue, wasm }.to_text()
 }
 
 /// The site's files, to add to or take from.

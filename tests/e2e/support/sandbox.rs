@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use tempfile::TempDir;
-use tensormark::report::Report;
+use tensormark_report::Report;
 
 use super::{Running, wait_for};
 

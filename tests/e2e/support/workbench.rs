@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::json;
-use tensormark::report::Report;
+use tensormark_report::Report;
 
 use super::Page;
 

@@ -1,5 +1,5 @@
 //! The burn-flex worker.
 
-use tensormark::engines::burn::{Burn, Flex};
+use tensormark_engine_burn::{Burn, Flex};
 
-tensormark::engine_worker!(Burn<Flex>);
+tensormark_worker::engine_worker!(Burn<Flex>);

@@ -1,5 +1,5 @@
 //! The burn-ndarray worker.
 
-use tensormark::engines::burn::{Burn, NdArray};
+use tensormark_engine_burn::{Burn, NdArray};
 
-tensormark::engine_worker!(Burn<NdArray>);
+tensormark_worker::engine_worker!(Burn<NdArray>);

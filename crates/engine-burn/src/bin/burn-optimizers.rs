@@ -1,14 +1,17 @@
 //! The worker that runs stability trials on both of burn's engines.
 
-use tensormark::engines::Adapter;
-use tensormark::engines::burn::{Burn, Flex, NdArray};
-use tensormark::stability::Trial;
-use tensormark::suite::Engine;
-use tensormark::worker::port::{reply, serve};
-use tensormark::worker::protocol::{BURN_OPTIMIZERS, ModuleInfo};
+use tensormark_engine_burn::{Burn, Flex, NdArray};
+use tensormark_protocol::{BURN_OPTIMIZERS, ModuleInfo, Trial};
+use tensormark_suite::Engine;
+use tensormark_versions::locked_versions;
+use tensormark_worker::Adapter;
+use tensormark_worker::port::{reply, serve};
 
 fn main() {
-    let info = ModuleInfo::of_this_build(BURN_OPTIMIZERS, env!("TENSORMARK_CRATES_BURN_OPTIMIZERS"));
+    let info = tensormark_worker::module_info(
+        BURN_OPTIMIZERS,
+        locked_versions!("burn-optim", "burn-tensor", "burn-flex", "burn-ndarray"),
+    );
     serve(&info, async |trial: Trial| {
         reply(match trial.contender.engine {
             Engine::BurnFlex => Burn::<Flex>::train(&trial),

@@ -1,12 +1,11 @@
 //! The worker that runs stability trials on candle.
 
-use tensormark::engines::Adapter;
-use tensormark::engines::candle::Candle;
-use tensormark::stability::Trial;
-use tensormark::worker::port::{reply, serve};
-use tensormark::worker::protocol::{CANDLE_OPTIMIZERS, ModuleInfo};
+use tensormark_engine_candle::Candle;
+use tensormark_protocol::{CANDLE_OPTIMIZERS, ModuleInfo, Trial};
+use tensormark_worker::Adapter;
+use tensormark_worker::port::{reply, serve};
 
 fn main() {
-    let info = ModuleInfo::of_this_build(CANDLE_OPTIMIZERS, &Candle::crates());
+    let info = tensormark_worker::module_info(CANDLE_OPTIMIZERS, &Candle::crates());
     serve(&info, async |trial: Trial| reply(Candle::train(&trial)));
 }

@@ -1,5 +1,5 @@
 //! The candle worker.
 
-use tensormark::engines::candle::Candle;
+use tensormark_engine_candle::Candle;
 
-tensormark::engine_worker!(Candle);
+tensormark_worker::engine_worker!(Candle);

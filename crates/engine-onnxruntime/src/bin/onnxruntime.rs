@@ -1,5 +1,5 @@
 //! The ONNX Runtime worker.
 
-use tensormark::engines::onnxruntime::OnnxRuntime;
+use tensormark_engine_onnxruntime::OnnxRuntime;
 
-tensormark::engine_worker!(OnnxRuntime);
+tensormark_worker::engine_worker!(OnnxRuntime);

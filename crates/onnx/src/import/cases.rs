@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::suite::{CaseSpec, PerAxis, Suite, limits, shape_label};
+use tensormark_suite::{CaseSpec, PerAxis, Suite, limits, shape_label};
 
 #[derive(Default)]
 pub struct Cases {

@@ -1,11 +1,12 @@
 //! The cases that stand for one node, or the reason that none does.
 
+use tensormark_suite::{CaseSpec, Dims, InputSpec, OpKind, Padding, PerAxis, ViewSpec};
+
 use super::infer::is_among;
 use super::node::Node;
 use super::product::{MATMULS, Product};
 use super::tensor::{MISFIT, Tensor};
 use super::window::Window;
-use crate::suite::{CaseSpec, Dims, InputSpec, OpKind, Padding, PerAxis, ViewSpec};
 
 const MOVES: &str = "Concat DepthToSpace Dropout Expand Flatten Gather GatherElements GatherND Identity Pad \
     Reshape ScatterElements ScatterND Slice SpaceToDepth Split Squeeze Tile Transpose Unsqueeze";

@@ -15,11 +15,12 @@ mod window;
 
 use std::io::{Read, Seek};
 
+use tensormark_suite::Suite;
+
 use self::cases::Cases;
 use self::graph::Graph;
 use self::node::Node;
-use super::{ImportOutcome, ImportRequest, Imported, LeftOut};
-use crate::suite::Suite;
+use crate::{ImportOutcome, ImportRequest, Imported, LeftOut};
 
 /// `file` is the .onnx file. Its weights are skipped, and external data is never needed.
 pub fn import(request: &ImportRequest, file: impl Read + Seek) -> ImportOutcome {

@@ -2,9 +2,10 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 
+use tensormark_suite::{CaseSpec, OpKind};
+
 use super::graph::Graph;
 use super::layers::{self, Specs, case, norm_case};
-use crate::suite::{CaseSpec, OpKind};
 
 /// Constants in a half-precision model are this far from their true values.
 const CONSTANT_TOLERANCE: f64 = 1e-3;

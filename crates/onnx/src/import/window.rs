@@ -1,8 +1,9 @@
 //! The sliding window of a convolution or pooling node, with `auto_pad` made explicit.
 
+use tensormark_suite::limits;
+
 use super::node::Node;
 use super::tensor::{MISFIT, Tensor};
-use crate::suite::limits;
 
 /// Each list but `output` has one entry per spatial axis.
 #[derive(Default)]

@@ -6,9 +6,9 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256Plus;
 use rten_onnx::onnx::{DataLocation, TensorProto};
-use tensormark::engines::onnxruntime::writer::Attribute::{Int, Text};
-use tensormark::engines::onnxruntime::writer::floats;
-use tensormark::import::{ImportOutcome, ImportRequest, import};
+use tensormark_onnx::writer::Attribute::{Int, Text};
+use tensormark_onnx::writer::floats;
+use tensormark_onnx::{ImportOutcome, ImportRequest, import};
 
 use crate::model::{Model, failure, ints, outcome};
 

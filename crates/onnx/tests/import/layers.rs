@@ -1,8 +1,8 @@
 //! Each kind of node, and the forms that a suite cannot hold.
 
 use rten_onnx::onnx::DataType;
-use tensormark::engines::onnxruntime::graph::one_node;
-use tensormark::engines::onnxruntime::writer::Attribute::{Float, Int, Text};
+use tensormark_onnx::graph::one_node;
+use tensormark_onnx::writer::Attribute::{Float, Int, Text};
 
 use crate::model::{Model, assert_cases, imported, ints, suite_of};
 

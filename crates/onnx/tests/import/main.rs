@@ -1,7 +1,5 @@
 //! Imports small generated graphs, and compares the suites with ones written by hand.
 
-#![cfg(not(target_arch = "wasm32"))]
-
 mod files;
 mod layers;
 mod minilm;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tensormark::suite::{Case, OpKind};
+use tensormark_suite::{Case, OpKind};
 
 use crate::model::imported;
 

@@ -1,9 +1,9 @@
 //! Builds the graphs, and checks what comes of them.
 
 use rten_onnx::onnx::{DataType, Dimension, GraphProto, TensorProto};
-use tensormark::engines::onnxruntime::writer::{self, Attribute};
-use tensormark::import::{ImportOutcome, ImportRequest, Imported, import};
-use tensormark::suite::{Case, Suite};
+use tensormark_onnx::writer::{self, Attribute};
+use tensormark_onnx::{ImportOutcome, ImportRequest, Imported, import};
+use tensormark_suite::{Case, Suite};
 
 #[derive(Clone)]
 pub struct Model {

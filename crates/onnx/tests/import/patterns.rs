@@ -1,6 +1,6 @@
 //! Layers that exporters spell out in several nodes.
 
-use tensormark::suite::OpKind;
+use tensormark_suite::OpKind;
 
 use crate::model::Model;
 

@@ -1,9 +1,9 @@
 //! Symbolic dimensions, and shapes on their way through nodes that are no layers.
 
 use rten_onnx::onnx::DataType;
-use tensormark::engines::onnxruntime::writer::Attribute::{Graph, Int, Text};
-use tensormark::engines::onnxruntime::writer::{floats, value};
-use tensormark::import::ImportOutcome::NeedsDims;
+use tensormark_onnx::ImportOutcome::NeedsDims;
+use tensormark_onnx::writer::Attribute::{Graph, Int, Text};
+use tensormark_onnx::writer::{floats, value};
 
 use crate::model::{Model, assert_cases, failure, imported, ints, outcome};
 

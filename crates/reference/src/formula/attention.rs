@@ -3,8 +3,8 @@
 use super::Formula;
 use super::reduce::{averaged, max_or_nan};
 use super::rows::STEPS;
-use crate::reference::operand::Operand;
-use crate::reference::tolerance::{Expected, Precision, Sum};
+use crate::operand::Operand;
+use crate::tolerance::{Expected, Precision, Sum};
 
 /// A key's share of the attention, and how far the rounding of its score can move that.
 struct Share {

@@ -1,9 +1,10 @@
 //! Convolutions of any rank, in both directions.
 
+use tensormark_suite::{ConvAxis, ConvGeometry};
+
 use super::Formula;
-use crate::reference::operand::Operand;
-use crate::reference::tolerance::{Expected, Precision, Sum};
-use crate::suite::{ConvAxis, ConvGeometry};
+use crate::operand::Operand;
+use crate::tolerance::{Expected, Precision, Sum};
 
 /// One kernel position: how far into the weight it is stored, and how far into x unless it
 /// falls outside.

@@ -1,10 +1,11 @@
 //! Matrix products, with batch axes that broadcast.
 
+use tensormark_suite::WeightFormat;
+
 use super::Formula;
 use super::weight_loss::WeightLoss;
-use crate::reference::operand::Operand;
-use crate::reference::tolerance::{Precision, Sum};
-use crate::suite::WeightFormat;
+use crate::operand::Operand;
+use crate::tolerance::{Precision, Sum};
 
 pub(super) fn matmul<'a>(
     a: &'a Operand,

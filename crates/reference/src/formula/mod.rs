@@ -8,9 +8,10 @@ mod reduce;
 mod rows;
 mod weight_loss;
 
-use super::operand::Operand;
-use super::tolerance::{Expected, Precision};
-use crate::suite::{Case, Op, WeightFormat};
+use tensormark_suite::{Case, Op, WeightFormat};
+
+use crate::operand::Operand;
+use crate::tolerance::{Expected, Precision};
 
 /// Gives the piece of the output that begins at an index: see [`Pieces`].
 pub(super) type Formula<'a> = Box<dyn FnMut(&[usize], Emit) + 'a>;

@@ -2,12 +2,13 @@
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
+use tensormark_suite::Op;
+
 use super::Formula;
 use super::reduce::max_or_nan;
 use super::rows::STEPS;
-use crate::reference::operand::Operand;
-use crate::reference::tolerance::{Expected, Precision};
-use crate::suite::Op;
+use crate::operand::Operand;
+use crate::tolerance::{Expected, Precision};
 
 pub(super) fn pointwise<'a>(op: &'a Op, inputs: &'a [Operand], precision: Precision) -> Formula<'a> {
     Box::new(move |index, emit| {

@@ -1,9 +1,10 @@
 //! Many elements to one: along an axis, or over a pooling window.
 
+use tensormark_suite::PoolOptions;
+
 use super::Formula;
-use crate::reference::operand::Operand;
-use crate::reference::tolerance::{Expected, Precision, Sum, Terms};
-use crate::suite::PoolOptions;
+use crate::operand::Operand;
+use crate::tolerance::{Expected, Precision, Sum, Terms};
 
 pub(super) fn sum(x: &Operand, axis: usize, precision: Precision) -> Formula<'_> {
     let terms = x.terms([axis]);

@@ -2,8 +2,8 @@
 
 use super::Formula;
 use super::reduce::{averaged, max_or_nan};
-use crate::reference::operand::Operand;
-use crate::reference::tolerance::{Expected, Precision, Sum};
+use crate::operand::Operand;
+use crate::tolerance::{Expected, Precision, Sum};
 
 /// Epsilons for the few steps after the sum: an exponential or a root, a division, a product.
 pub(super) const STEPS: f64 = 4.0;

@@ -2,9 +2,10 @@
 //!
 //! It follows from the format's bits and blocks alone, not from any engine's quantizer.
 
-use crate::reference::operand::{Lane, Operand};
-use crate::reference::tolerance::{Precision, Terms};
-use crate::suite::{DType, WeightFormat};
+use tensormark_suite::{DType, WeightFormat};
+
+use crate::operand::{Lane, Operand};
+use crate::tolerance::{Precision, Terms};
 
 /// In standard deviations of the loss.
 const DEVIATIONS: f64 = 7.0;

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use tensormark::hunt::random_cases;
-use tensormark::reference::check;
-use tensormark::suite::{Case, Contender, DType, Engine, Fill, Format, OpKind, Suite, View};
+use tensormark_hunt::random_cases;
+use tensormark_reference::check;
+use tensormark_suite::{Case, Contender, DType, Engine, Fill, Format, OpKind, Suite, View};
+use tensormark_testing::kernels::{Style, answer};
 
-use crate::kernels::{Style, answer};
 use crate::{SEED, case, contender, judge, question};
 
 /// `TENSORMARK_TEST_CASES` asks for a longer search.

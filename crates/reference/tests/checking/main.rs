@@ -1,16 +1,14 @@
-//! The reference, its tolerance and the hunt, against a second implementation of every operation.
-#![cfg(not(target_arch = "wasm32"))]
+//! The reference and its tolerance, against a second implementation of every operation.
 
 mod false_alarms;
-mod hunting;
-mod kernels;
 mod planted_faults;
 mod quantized_weights;
 mod right_values;
 
-use tensormark::reference::{self, Answer, Finding, Question};
-use tensormark::suite::{Case, CaseSpec, Contender, ContenderSpec, DType, Format};
-use tensormark::tensor::HostTensor;
+use tensormark_protocol::{Answer, Finding, Question};
+use tensormark_reference;
+use tensormark_suite::tensor::HostTensor;
+use tensormark_suite::{Case, CaseSpec, Contender, ContenderSpec, DType, Format};
 
 const SEED: u64 = 7;
 
@@ -36,5 +34,5 @@ fn question(case: &Case, contender: &Contender, outputs: &[&[f64]]) -> Question 
 
 /// Judges one answer alone, so that no other answer points the check to a fault.
 fn judge(case: &Case, contender: &Contender, output: &[f64]) -> Finding {
-    reference::check(&question(case, contender, &[output])).findings.remove(0)
+    tensormark_reference::check(&question(case, contender, &[output])).findings.remove(0)
 }

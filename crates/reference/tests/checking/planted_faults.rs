@@ -1,9 +1,9 @@
 //! Wrong answers fail.
 
-use tensormark::reference::check;
-use tensormark::suite::{Case, DType, Number, OpKind, View};
+use tensormark_reference::check;
+use tensormark_suite::{Case, DType, Number, OpKind, View};
+use tensormark_testing::kernels::{Dense, Style, answer, answer_from, indices, inputs};
 
-use crate::kernels::{Dense, Style, answer, answer_from, indices, inputs};
 use crate::{SEED, case, contender, judge, question};
 
 /// One case per operation, with several batches and with square last axes in the output.

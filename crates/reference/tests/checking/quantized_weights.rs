@@ -1,9 +1,9 @@
 //! The loss that a weight format explains passes, and more than that does not.
 
-use tensormark::reference::check;
-use tensormark::suite::{Contender, DType, WeightFormat};
+use tensormark_reference::check;
+use tensormark_suite::{Contender, DType, WeightFormat};
+use tensormark_testing::kernels::{Style, answer, answer_from, inputs};
 
-use crate::kernels::{Style, answer, answer_from, inputs};
 use crate::{SEED, case, contender, judge, question};
 
 const MATMUL: &str = "op = 'matmul'; inputs = [[4, 256], [256, 128]]";

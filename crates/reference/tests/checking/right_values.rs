@@ -1,10 +1,9 @@
 //! The reference gives the values that can be worked out by hand.
 
-use tensormark::presets;
-use tensormark::reference::check;
-use tensormark::suite::{Case, DType, Format, Plan};
+use tensormark_reference::check;
+use tensormark_suite::{Case, DType, Format, Plan, presets};
+use tensormark_testing::kernels::{Style, answer};
 
-use crate::kernels::{Style, answer};
 use crate::{SEED, case, contender, judge, question};
 
 const NAN: f64 = f64::NAN;

@@ -1,9 +1,9 @@
 //! The check passes right codes, and catches planted faults.
 
-use tensormark::engines::support::lack;
-use tensormark::quantization::input_values;
-use tensormark::suite::{DType, QuantScheme};
-use tensormark::tensor::HostTensor;
+use tensormark_suite::quantization::input_values;
+use tensormark_suite::support::lack;
+use tensormark_suite::tensor::HostTensor;
+use tensormark_suite::{DType, QuantScheme};
 
 use crate::{Run, plan, suite};
 

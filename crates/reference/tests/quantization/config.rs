@@ -1,7 +1,7 @@
 //! Which QuantConfigs are accepted, and which keys are refused by name.
 
 use serde_json::json;
-use tensormark::suite::{Format, Plan};
+use tensormark_suite::{Format, Plan};
 
 use crate::{plan, refused_field, suite};
 
@@ -72,5 +72,5 @@ fn what_cannot_be_honoured_is_refused_by_name() {
 
 #[test]
 fn the_preset_crosses_its_sizes_and_configs() {
-    assert_eq!(plan(include_str!("../../presets/quantization.toml")).cases.len(), 12);
+    assert_eq!(plan(include_str!("../../../../presets/quantization.toml")).cases.len(), 12);
 }

@@ -1,21 +1,19 @@
 //! Quantization and optimizer stability against theory, without any engine.
 
-#![cfg(not(target_arch = "wasm32"))]
-
 mod checking;
 mod config;
 mod plain_tensor;
-mod stability;
 mod theory;
 
 use futures_executor::block_on;
 use plain_tensor::PlainTensor;
-use tensormark::engines::eager::{EagerKernel, Values};
-use tensormark::engines::{Kernel, quantize};
-use tensormark::reference::{Answer, Finding, Question, check};
-use tensormark::suite::{Format, Op, Plan};
-use tensormark::tensor::HostTensor;
-use tensormark::worker::protocol::{Loaded, Task};
+use tensormark_protocol::{Answer, Finding, Loaded, Question, Task};
+use tensormark_reference::check;
+use tensormark_suite::tensor::HostTensor;
+use tensormark_suite::{Op, Plan};
+use tensormark_testing::{assert_near, plan, refused_field};
+use tensormark_worker::eager::{EagerKernel, Values};
+use tensormark_worker::{Kernel, quantize};
 
 /// `input` is a shape or a table; `config` and `contender` are the keys of their tables.
 fn suite(input: &str, config: &str, contender: &str) -> String {
@@ -23,15 +21,6 @@ fn suite(input: &str, config: &str, contender: &str) -> String {
         "cases = [{{ op = 'quantize', inputs = [{input}], config = {{ {config} }} }}]
          contenders = [{{ engine = 'candle', {contender} }}]"
     )
-}
-
-fn plan(text: &str) -> Plan {
-    Plan::parse(text, Format::Toml).unwrap_or_else(|problems| panic!("{problems}\n{text}"))
-}
-
-/// The field of the suite's first problem.
-fn refused_field(text: &str) -> String {
-    Plan::parse(text, Format::Toml).expect_err(text).0.remove(0).field
 }
 
 /// The product's timed call, made on [`PlainTensor`].
@@ -85,9 +74,4 @@ impl Run {
     fn max_abs_error(&self) -> f64 {
         self.finding().accuracy.unwrap().max_abs_error.0
     }
-}
-
-#[track_caller]
-fn assert_near(actual: f64, expected: f64, tolerance: f64) {
-    assert!((actual - expected).abs() <= tolerance, "{actual} is not within {tolerance} of {expected}");
 }

@@ -1,9 +1,9 @@
 //! The simplest engine: a list of numbers, rounded to its dtype after every operation.
 
-use tensormark::engines::eager::{EngineTensor, Values};
-use tensormark::engines::quantize::{Operand, Operator, QuantOps};
-use tensormark::suite::{DType, QuantDType};
-use tensormark::tensor::HostTensor;
+use tensormark_suite::tensor::HostTensor;
+use tensormark_suite::{DType, QuantDType};
+use tensormark_worker::eager::{EngineTensor, Values};
+use tensormark_worker::quantize::{Operand, Operator, QuantOps};
 
 #[derive(Clone)]
 pub struct PlainTensor(HostTensor);

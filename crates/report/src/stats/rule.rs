@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
+use tensormark_suite::Number;
 
 use super::trimmed::{TrimmedMean, kept};
-use crate::suite::Number;
 
 /// That every interval of a table holds its true ratio, at every look.
 pub const CONFIDENCE: f64 = 0.99;

@@ -4,14 +4,15 @@ use std::cell::Cell;
 use std::collections::HashSet;
 use std::future::{pending, poll_fn};
 use std::task::Poll;
+use tensormark_view::table::Rows;
 
 use futures_executor::block_on;
-use tensormark::calibrate::{self, Calibration};
-use tensormark::report::{Report, Status, words};
-use tensormark::run::{self, Fault, Pause};
-use tensormark::stats::{LOOKS, Rule, Verdict};
-
-use crate::scripted_lab::{Act, Noise, ScriptedLab, contenders, mixed_ns, plan};
+use tensormark_report::stats::{LOOKS, Rule, Verdict};
+use tensormark_report::{Report, Status};
+use tensormark_run::{Fault, Pause};
+use tensormark_testing::scripted_lab::{Act, Noise, ScriptedLab, contenders, mixed_ns, plan};
+use tensormark_view::calibrate::{self, Calibration};
+use tensormark_view::words;
 
 fn quiet() -> ScriptedLab {
     ScriptedLab::new(1, Noise::QUIET, |_, _| 1e6)
@@ -286,7 +287,8 @@ fn a_hidden_tab_pauses_the_run_and_drops_its_replicate() {
     lab.hidden_s = (0.4, 20.0);
     let mut pauses = Vec::new();
     let plan = plan(&contenders(&[("a", 0.0), ("b", 50.0)]), 2);
-    let report = block_on(run::run(&plan, &&lab, pending(), |_, progress| pauses.push(progress.pause)));
+    let report =
+        block_on(tensormark_run::run(&plan, &&lab, pending(), |_, progress| pauses.push(progress.pause)));
     pauses.dedup();
     assert_eq!(pauses, [None, Some(Pause::Hidden), None]);
     assert_eq!(codes(&report), ["interrupted"]);
@@ -313,7 +315,9 @@ fn cancelling_keeps_what_was_finished() {
     lab.hidden_s = (quiet().run(&plan).elapsed_s / 2.0, f64::INFINITY);
     let paused = Cell::new(false);
     let cancel = poll_fn(|_| if paused.get() { Poll::Ready(()) } else { Poll::Pending });
-    let report = block_on(run::run(&plan, &&lab, cancel, |_, progress| paused.set(progress.pause.is_some())));
+    let report = block_on(tensormark_run::run(&plan, &&lab, cancel, |_, progress| {
+        paused.set(progress.pause.is_some())
+    }));
     assert!(!report.complete && codes(&report).contains(&"cancelled"));
     assert_eq!(report.cases[0].results[1].verdict, Some(Verdict::Slower));
     assert_eq!(report.cases[99].results[1].status, Status::Cancelled);
@@ -324,7 +328,7 @@ fn cancelling_keeps_what_was_finished() {
 fn updates_name_every_changed_case_and_workers_hold_a_bounded_window() {
     let (lab, plan) = (quiet(), plan(&three(), 60));
     let (mut copy, mut share) = (None::<Report>, 0.0);
-    let report = block_on(run::run(&plan, &&lab, pending(), |report, progress| {
+    let report = block_on(tensormark_run::run(&plan, &&lab, pending(), |report, progress| {
         let copy = copy.get_or_insert_with(|| report.clone());
         progress.changed.iter().for_each(|&case| copy.cases[case] = report.cases[case].clone());
         assert!(progress.share >= std::mem::replace(&mut share, progress.share));
@@ -343,7 +347,7 @@ fn kept_outputs_are_in_one_update_and_outlast_a_cancel() {
     for last_update in [3, usize::MAX] {
         let (updates, mut copies) = (Cell::new(0), 0);
         let cancel = poll_fn(|_| if updates.get() >= last_update { Poll::Ready(()) } else { Poll::Pending });
-        let report = block_on(run::run(&plan, &&quiet(), cancel, |report, _| {
+        let report = block_on(tensormark_run::run(&plan, &&quiet(), cancel, |report, _| {
             updates.update(|count| count + 1);
             copies += usize::from(is_whole(report));
         }));

@@ -1,9 +1,8 @@
 //! The real schedule and rule, on scripted durations with a known truth.
 
-use tensormark::report::ContenderResult;
-use tensormark::stats::Verdict;
-
-use crate::scripted_lab::{Noise, ScriptedLab, contenders, mixed_ns, plan};
+use tensormark_report::ContenderResult;
+use tensormark_report::stats::Verdict;
+use tensormark_testing::scripted_lab::{Noise, ScriptedLab, contenders, mixed_ns, plan};
 
 const TABLES: u64 = 30;
 

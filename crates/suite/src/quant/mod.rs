@@ -6,7 +6,7 @@ mod validate;
 use serde::{Deserialize, Serialize};
 
 pub use self::codes::CodeRange;
-use super::keyword::keywords;
+use crate::keyword::keywords;
 
 const DEFAULT_GROUP_SIZE: u32 = 32;
 
@@ -63,7 +63,7 @@ keywords! {
 
 /// How to map floats to integer codes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "host", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "files", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct QuantConfig {
     /// The range of the codes.

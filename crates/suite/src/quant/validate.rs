@@ -1,8 +1,8 @@
 //! Which QuantConfigs make sense.
 
 use super::{ObserverType, QuantBackend, QuantConfig, QuantDType, QuantScheme, differs};
-use crate::suite::Problem;
-use crate::suite::problem::require;
+use crate::Problem;
+use crate::problem::require;
 
 impl QuantConfig {
     /// Refuses every value that would otherwise have no effect.
@@ -81,7 +81,7 @@ impl QuantConfig {
         Ok(())
     }
 
-    pub(in crate::suite) fn fits_rank(&self, rank: usize) -> Result<(), Problem> {
+    pub(crate) fn fits_rank(&self, rank: usize) -> Result<(), Problem> {
         let axis = self.channel_axis().unwrap_or(0);
         require!(axis < rank, "ch_axis", "axis {axis} is out of range for a tensor of rank {rank}");
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::suite::QuantConfig;
+use crate::QuantConfig;
 
 /// The tensor as `[outer, channels, inner]`. A group is some neighbouring channels.
 #[derive(Clone, Debug)]

@@ -8,7 +8,7 @@ mod observer;
 
 pub use groups::Groups;
 
-use crate::suite::{Case, DType, Layout, QuantConfig, QuantScheme};
+use crate::{Case, DType, Layout, QuantConfig, QuantScheme};
 
 /// The Ternary Weight Networks rule: values within this share of the mean magnitude become 0.
 const TERNARY_THRESHOLD: f64 = 0.7;

@@ -1,6 +1,6 @@
 //! Observers: what range of the data the codes should cover. All take finite values, in linear time.
 
-use crate::suite::{ObserverType, QuantConfig};
+use crate::{ObserverType, QuantConfig};
 
 const BATCHES: usize = 16;
 const LEAST_BATCH: usize = 64;

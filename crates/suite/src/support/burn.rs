@@ -1,7 +1,7 @@
 //! What burn-ndarray and burn-flex lack.
 
 use super::{pads_unevenly, weights_lack};
-use crate::suite::{Case, Contender, DType, Engine, OpKind, WeightFormat};
+use crate::{Case, Contender, DType, Engine, OpKind, WeightFormat};
 
 pub(super) fn lack(contender: &Contender, case: &Case) -> Option<String> {
     let engine = contender.engine;

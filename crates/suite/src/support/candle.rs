@@ -1,7 +1,7 @@
 //! What candle lacks, and which of its kernels take which forms.
 
 use super::{pads_unevenly, weights_lack};
-use crate::suite::{Case, Contender, ConvAxis, DType, Input, Layout, Op, OpKind, WeightFormat};
+use crate::{Case, Contender, ConvAxis, DType, Input, Layout, Op, OpKind, WeightFormat};
 
 pub(super) fn lack(contender: &Contender, case: &Case) -> Option<String> {
     match case.op {

@@ -4,11 +4,12 @@
 //! accepts and then gets wrong, or crashes on, does not: that is a fault to show.
 
 mod burn;
-pub(super) mod candle;
+pub mod candle;
 mod onnxruntime;
 pub mod optimizer;
+mod quantize;
 
-use crate::suite::{Case, Contender, ConvGeometry, Engine, WeightFormat};
+use crate::{Case, Contender, ConvGeometry, Engine, WeightFormat};
 
 /// Why this contender cannot run this case, if it cannot.
 pub fn lack(contender: &Contender, case: &Case) -> Option<String> {
@@ -17,7 +18,7 @@ pub fn lack(contender: &Contender, case: &Case) -> Option<String> {
         Engine::Candle => candle::lack(contender, case),
         Engine::OnnxRuntime => onnxruntime::lack(contender, case),
     };
-    of_engine.or_else(|| super::quantize::lack(contender, case))
+    of_engine.or_else(|| quantize::lack(contender, case))
 }
 
 /// Otherwise it has a memory of its own, whose peak we cannot see.

@@ -1,6 +1,6 @@
 //! What does not reach ONNX Runtime.
 
-use crate::suite::{Case, Contender, DType, Op, OpKind};
+use crate::{Case, Contender, DType, Op, OpKind};
 
 pub(super) fn lack(contender: &Contender, case: &Case) -> Option<String> {
     let pads_past_stride = (case.op.conv_geometry())

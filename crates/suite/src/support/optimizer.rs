@@ -1,7 +1,7 @@
 //! Which optimizers each library lacks.
 
 use super::burn::dtype_lack;
-use crate::suite::{Contender, Engine, OptimizerKind, OptimizerSpec};
+use crate::{Contender, Engine, OptimizerKind, OptimizerSpec};
 
 /// Why this contender cannot run this optimizer, if it cannot.
 pub fn lack(contender: &Contender, optimizer: &OptimizerSpec) -> Option<String> {

@@ -1,13 +1,14 @@
 //! Every ratio with its interval, on one log axis.
 
+use tensormark_report::stats::{Interval, Verdict};
+
 use super::listing::RowId;
 use super::plot::Axis;
 use super::shown::ratio;
 use super::text::{self, LINE};
 use super::{Anchor, Chart, Ink, Scale, Shown, Stroke, Style};
-use crate::report::table::{Row, TextTable};
-use crate::report::words;
-use crate::stats::{Interval, Verdict};
+use crate::table::{Row, TextTable};
+use crate::words;
 
 /// From this width, cases and verdicts get columns of their own.
 const WIDE: f64 = 760.0;

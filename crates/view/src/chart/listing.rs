@@ -1,12 +1,14 @@
 //! Which rows of a report the table and the forest plot show, and in what order.
 
+use crate::table::Rows;
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use tensormark_report::Status;
+
 use super::Shown;
-use crate::report::Status;
-use crate::report::table::{Column, Row};
-use crate::report::words::TimeUnit;
+use crate::table::{Column, Row};
+use crate::words::TimeUnit;
 
 /// Names a row through every update of a run and every choice of baseline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

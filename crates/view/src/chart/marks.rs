@@ -1,7 +1,8 @@
 //! The few things that every chart is made of. Coordinates are CSS pixels from the top left.
 
+use tensormark_report::stats::Verdict;
+
 use super::text::{self, LINE};
-use crate::stats::Verdict;
 
 pub type Point = (f64, f64);
 

@@ -1,9 +1,10 @@
 //! Axes, grid lines and their labels.
 
+use tensormark_report::stats::Interval;
+
 use super::text::{self, LINE};
 use super::{Anchor, Chart, Ink, Point, Scale, Stroke};
-use crate::report::words::TimeUnit;
-use crate::stats::Interval;
+use crate::words::TimeUnit;
 
 pub struct Axis {
     /// With the unit.

@@ -1,12 +1,14 @@
 //! The evidence behind one row: its samples, beside the baseline's.
 
+use crate::table::Rows;
+use tensormark_report::stats::quantile;
+
 use super::plot::Axis;
 use super::shown::time_ns;
 use super::text::LINE;
 use super::{Anchor, Chart, Ink, Scale, Shown, Stroke, Style};
-use crate::report::table::Row;
-use crate::report::words;
-use crate::stats::quantile;
+use crate::table::Row;
+use crate::words;
 
 /// A run takes far fewer; a file may claim any number.
 const MOST_SAMPLES: usize = 1_000;

@@ -1,13 +1,15 @@
 //! A report as the reader has chosen to see it.
 
+use crate::table::Rows;
 use std::sync::Arc;
+
+use tensormark_report::stats::{Interval, Verdict};
+use tensormark_report::{Report, Status};
+use tensormark_suite::CaseSpec;
 
 use super::Style;
 use super::listing::RowId;
-use crate::report::table::Row;
-use crate::report::{Report, Status};
-use crate::stats::{Interval, Verdict};
-use crate::suite::CaseSpec;
+use crate::table::Row;
 
 #[derive(Clone, Debug)]
 pub struct Shown {

@@ -1,9 +1,11 @@
 //! Two runs beside each other. They were not interleaved, so there are ratios and no verdicts.
 
+use tensormark_report::Report;
+use tensormark_suite::{Contender, ContenderSpec};
+
 use super::shown::{groups, identity, time_ns};
-use crate::report::table::{Row, TextTable};
-use crate::report::{Report, words};
-use crate::suite::{Contender, ContenderSpec};
+use crate::table::{Row, TextTable};
+use crate::words;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pairing {
@@ -22,7 +24,7 @@ pub fn pair(a: &Report, b: &Report) -> Pairing {
     let (cases, contenders) =
         (matches(case_keys(a), case_keys(b)), matches(contender_keys(a), contender_keys(b)));
 
-    let unit = a.time_unit();
+    let unit = crate::table::time_unit(&a);
     let name = |a: &str, b: &str| if a == b { a.to_string() } else { format!("{a} (B: {b})") };
     let time =
         |row: Row| time_ns(row).map_or(row.result().status.name().into(), |it| unit.number(it.estimate));

@@ -1,11 +1,13 @@
 //! The curves of one optimizer in one scenario, with a line for each contender.
 
+use tensormark_report::{Report, StabilityResult};
+use tensormark_stability::distance_per_step;
+use tensormark_suite::Number;
+
 use super::plot::Axis;
 use super::shown::groups;
 use super::{Chart, Ink, Scale, Shown, Stroke};
-use crate::report::{Report, StabilityResult, words};
-use crate::stability::distance_per_step;
-use crate::suite::Number;
+use crate::words;
 
 /// Longer curves keep the lowest and highest value of this many stretches.
 const STRETCHES: usize = 200;

@@ -1,13 +1,15 @@
 //! A rate against size, with the ceiling and the sizes at which the winner changes.
 
+use crate::table::Rows;
+use tensormark_report::stats::Interval;
+use tensormark_report::{CaseReport, Report};
+use tensormark_suite::SweepPoint;
+
 use super::plot::{Axis, Plot};
 use super::shown::{groups, time_ns};
-use super::text;
-use super::{Anchor, Chart, Ink, Scale, Shown, Stroke};
-use crate::report::table::{Column, Row};
-use crate::report::{CaseReport, Report, words};
-use crate::stats::Interval;
-use crate::suite::SweepPoint;
+use super::{Anchor, Chart, Ink, Scale, Shown, Stroke, text};
+use crate::table::{Column, Row};
+use crate::words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rate {

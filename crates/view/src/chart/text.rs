@@ -1,6 +1,6 @@
 //! Fitting labels without a font to measure.
 
-use crate::report::words::significant;
+use crate::words::significant;
 
 pub const SIZE: f64 = 12.0;
 pub const LINE: f64 = 20.0;

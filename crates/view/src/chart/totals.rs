@@ -1,11 +1,14 @@
 //! Where each contender's total goes, layer by layer.
 
+use crate::table::Rows;
+use tensormark_report::CaseReport;
+
 use super::plot::Axis;
 use super::shown::time_ns;
 use super::text::{self, LINE};
 use super::{Anchor, Chart, Ink, Scale, Shown, Stroke};
-use crate::report::table::Row;
-use crate::report::{CaseReport, words};
+use crate::table::Row;
+use crate::words;
 
 /// Lighter layers than these share one segment.
 const MOST_SEGMENTS: usize = 12;

@@ -1,8 +1,7 @@
 //! Between what is typed in a field and the TOML value that it stands for.
 
+use tensormark_suite::{Dim, Dims};
 use toml_edit::{InlineTable, Value};
-
-use crate::suite::{Dim, Dims};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Control {

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
+use tensormark_suite::{Engine, Format, OpKind, Plan, Problem, StabilityTestConfig, Suite};
 use toml_edit::{DocumentMut, Item};
 
 use super::control::shown;
 use super::{Control, Table, document, path};
-use crate::suite::{Engine, Format, OpKind, Plan, Problem, StabilityTestConfig, Suite};
 
 /// Lists that have items even when the text leaves them out. They are written out once edited.
 const IMPLIED_LISTS: [&str; 2] = ["contenders", "stability.optimizers"];

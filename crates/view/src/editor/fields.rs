@@ -1,10 +1,11 @@
 //! Every key of a suite, described for the form. A test holds this to the JSON Schema and to the real defaults.
 
-use super::Control::{self, Choice, Choices, Module, Number, Numbers, PerAxis, Shape, Sweep, Switch, Text};
-use crate::suite::{
+use tensormark_suite::{
     DType, Device, Engine, Fill, ObserverType, OpKind, OptimizerKind, QuantBackend, QuantDType, QuantScheme,
     ReduceRange, Scenario, WeightFormat,
 };
+
+use super::Control::{self, Choice, Choices, Module, Number, Numbers, PerAxis, Shape, Sweep, Switch, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Table {

@@ -1,7 +1,8 @@
 //! The form as a tree: which fields a draft shows, what can be added, and where each problem belongs.
 
+use tensormark_suite::{OptimizerKind, Problem};
+
 use super::{Control, Draft, Edit, Field, Kind, Table, path};
-use crate::suite::{OptimizerKind, Problem};
 
 /// A field, table or list at its place. It holds no value, so it stays the same while the user types.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

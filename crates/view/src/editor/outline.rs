@@ -1,11 +1,11 @@
 //! What a folded row of the form says about its table.
 
+use tensormark_suite::support::lack;
+use tensormark_suite::{Case, Format, Plan, Suite, shape_label};
 use toml_edit::DocumentMut;
 
 use super::{Draft, Kind, Node, Table, document, path};
-use crate::engines::support::lack;
-use crate::report::words;
-use crate::suite::{Case, Format, Plan, Suite, shape_label};
+use crate::words;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outline {

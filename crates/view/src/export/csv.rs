@@ -1,7 +1,9 @@
 //! CSV: one line per result, then one per stability run, with unrounded numbers.
 
-use crate::report::table::{Column, Row};
-use crate::report::{Report, StabilityResult};
+use crate::table::Rows;
+use tensormark_report::{Report, StabilityResult};
+
+use crate::table::{Column, Row};
 
 type Field<T> = (&'static str, fn(T) -> String);
 

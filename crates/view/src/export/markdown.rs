@@ -1,7 +1,9 @@
 //! Markdown for a GitHub issue or comment.
 
-use crate::report::table::{TextTable, remarks};
-use crate::report::{Report, words};
+use tensormark_report::Report;
+
+use crate::table::{TextTable, remarks};
+use crate::words;
 
 pub(super) fn write(report: &Report) -> String {
     let title = report.suite.name.as_deref().unwrap_or("tensormark results");

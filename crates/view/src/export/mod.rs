@@ -4,7 +4,7 @@ mod csv;
 pub mod markdown;
 mod zip;
 
-use super::Report;
+use tensormark_report::Report;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Export {

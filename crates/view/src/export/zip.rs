@@ -2,13 +2,13 @@
 
 use std::io::{Cursor, Write};
 
+use tensormark_report::Report;
+use tensormark_report::bundle::Bundle;
 use zip::ZipWriter;
 use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
 
 use super::json;
-use crate::report::Report;
-use crate::report::bundle::Bundle;
 
 pub(super) fn write(report: &Report) -> ZipResult<Vec<u8>> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));

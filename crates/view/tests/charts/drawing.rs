@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use tensormark::chart::{Scale, Style};
-use tensormark::suite::limits;
+use tensormark_suite::limits;
+use tensormark_view::chart::{Scale, Style};
 
 use crate::reports::{ABC, forest_of, labels, layers, report, shown, timed};
 

@@ -1,11 +1,12 @@
 //! Sorting, filtering and paging the table.
 
 use std::sync::Arc;
+use tensormark_view::table::Rows;
 
-use tensormark::chart::Shown;
-use tensormark::chart::listing::{Listing, RowText, page_range, rows_per_page};
-use tensormark::report::table::Column;
-use tensormark::report::{ContenderResult, Report};
+use tensormark_report::{ContenderResult, Report};
+use tensormark_view::chart::Shown;
+use tensormark_view::chart::listing::{Listing, RowText, page_range, rows_per_page};
+use tensormark_view::table::Column;
 
 use crate::reports::{ABC, layers, report, shown, timed, wrong};
 
@@ -67,7 +68,8 @@ fn a_run_in_progress_is_waiting_and_has_no_star_yet() {
         Arc::new(report(ABC, &layers(&["x"]), vec![[timed(1.0), early, ContenderResult::default()]]));
     let texts = |running| {
         let shown = Shown::new(report.clone(), 0, running);
-        let text = |row| RowText::new(&shown, row, &[Column::Verdict], report.time_unit());
+        let text =
+            |row| RowText::new(&shown, row, &[Column::Verdict], tensormark_view::table::time_unit(&report));
         shown
             .report
             .rows()

@@ -1,5 +1,4 @@
 //! What the results page shows, without a browser.
-#![cfg(not(target_arch = "wasm32"))]
 
 mod drawing;
 mod listing;

@@ -1,13 +1,14 @@
 //! Each chart says what the samples say, and no more.
 
-use tensormark::chart::samples::{self, Series};
-use tensormark::chart::stability::{Curve, trials};
-use tensormark::chart::sweep::{Rate, WinnerChange, sweeps};
-use tensormark::chart::trade_off::{pareto_front, parse_budget, trade_offs};
-use tensormark::chart::{Chart, Mark, Point, Stroke, facts, forest, totals};
-use tensormark::report::{ContenderResult, Curves, Report, StabilityResult, Status};
-use tensormark::suite::{Number, Scenario, StabilityTestConfig};
-use tensormark::worker::protocol::Ceilings;
+use tensormark_protocol::{Ceilings, Curves};
+use tensormark_report::{ContenderResult, Report, StabilityResult, Status};
+use tensormark_suite::{Number, Scenario, StabilityTestConfig};
+use tensormark_view::chart::samples::{self, Series};
+use tensormark_view::chart::stability::{Curve, trials};
+use tensormark_view::chart::sweep::{Rate, WinnerChange, sweeps};
+use tensormark_view::chart::trade_off::{pareto_front, parse_budget, trade_offs};
+use tensormark_view::chart::{Chart, Mark, Point, Stroke, facts, forest, totals};
+use tensormark_view::table::Rows;
 
 use crate::reports::{ABC, forest_of, labels, layers, lossy, report, shown, spots, timed, wrong};
 

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use tensormark::chart::listing::Listing;
-use tensormark::chart::{Chart, Mark, Shown, forest};
-use tensormark::reference::Accuracy;
-use tensormark::report::{ContenderResult, Environment, Report, Status};
-use tensormark::suite::{Format, Number, Plan};
+use tensormark_protocol::Accuracy;
+use tensormark_report::{ContenderResult, Environment, Report, Status};
+use tensormark_suite::{Format, Number, Plan};
+use tensormark_view::chart::listing::Listing;
+use tensormark_view::chart::{Chart, Mark, Shown, forest};
 
 pub const ABC: &str = r#"contenders = [
     { name = "a", engine = "candle" },

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use tensormark_view::table::Rows;
 
 use serde_json::{Value, json};
-use tensormark::chart::listing::{Listing, RowText};
-use tensormark::chart::samples::{self, Series};
-use tensormark::chart::stability::{self, Curve};
-use tensormark::chart::sweep::{self, Rate};
-use tensormark::chart::{Chart, Mark, Shown, facts, forest, side_by_side, totals, trade_off};
-use tensormark::report::{ContenderResult, Report};
-use tensormark::worker::protocol::Ceilings;
+use tensormark_protocol::Ceilings;
+use tensormark_report::{ContenderResult, Report};
+use tensormark_view::chart::listing::{Listing, RowText};
+use tensormark_view::chart::samples::{self, Series};
+use tensormark_view::chart::stability::{self, Curve};
+use tensormark_view::chart::sweep::{self, Rate};
+use tensormark_view::chart::{Chart, Mark, Shown, facts, forest, side_by_side, totals, trade_off};
 
 use crate::meaning::{SWEEP, with_trial};
 use crate::reports::{ABC, forest_of, lossy, report, wrong};
@@ -48,7 +49,15 @@ fn show(shown: &Shown) -> Vec<Chart> {
         let sides = Series::of_row(shown, row);
         let drawn = [samples::run_order(&sides, WIDTH), samples::distribution(&sides, WIDTH)];
         charts.extend(drawn.into_iter().flatten().chain(samples::first_call(shown, row, WIDTH)));
-        drop((RowText::new(shown, row, &report.columns(), report.time_unit()), facts::of_row(row)));
+        drop((
+            RowText::new(
+                shown,
+                row,
+                &tensormark_view::table::columns(&report),
+                tensormark_view::table::time_unit(&report),
+            ),
+            facts::of_row(row),
+        ));
         drop(
             row.result()
                 .comparison
@@ -57,7 +66,7 @@ fn show(shown: &Shown) -> Vec<Chart> {
         );
     }
     let mut listing = Listing::default();
-    for column in report.columns() {
+    for column in tensormark_view::table::columns(&report) {
         listing.cycle_sort(column);
         assert_eq!(listing.rows(shown).len(), report.rows().count());
     }

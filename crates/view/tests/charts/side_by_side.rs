@@ -1,6 +1,6 @@
 //! Two runs beside each other.
 
-use tensormark::chart::side_by_side::pair;
+use tensormark_view::chart::side_by_side::pair;
 
 use crate::reports::{ABC, layers, report, timed, wrong};
 

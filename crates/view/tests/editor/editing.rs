@@ -1,7 +1,6 @@
 use proptest::prelude::*;
-use tensormark::editor::{Draft, Kind, Node, Outline, Typing, Undo};
-use tensormark::presets;
-use tensormark::suite::{Engine, Format, OpKind, Suite};
+use tensormark_suite::{Engine, Format, OpKind, Suite, presets};
+use tensormark_view::editor::{Draft, Kind, Node, Outline, Typing, Undo};
 
 const COMMENTED: &str = r#"# Mine
 [[cases]]

@@ -1,14 +1,14 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use tensormark::editor::{Draft, Table};
-use tensormark::suite::Suite;
+use tensormark_suite::Suite;
+use tensormark_view::editor::{Draft, Table};
 
 use crate::editing::{all_nodes, pressed, typed};
 
 #[test]
 fn the_published_schema_is_current() {
-    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/web/suite.schema.json");
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../web/suite.schema.json");
     let current = serde_json::to_string_pretty(&schemars::schema_for!(Suite)).unwrap() + "\n";
     if std::env::var_os("UPDATE_SCHEMA").is_some() {
         std::fs::write(file, &current).unwrap();

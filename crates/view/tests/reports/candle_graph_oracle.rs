@@ -1,15 +1,17 @@
 //! candle-graph itself reads our comparisons, verifies our bundles, and recomputes our figures.
 
 use std::io::Cursor;
+use tensormark_view::table::Rows;
 
-use candle_graph::comparison::{self as upstream, compare_verified_bundles};
+use candle_graph::comparison::{
+    compare_verified_bundles, {self as upstream},
+};
 use serde_json::{Value, json, to_value};
-use tensormark::report::comparison::{ComparisonVerdict, VerifiedBundleInput};
-use tensormark::report::export::Export;
-use tensormark::report::{ReplicatedComparison, Report};
-use tensormark::stats::SampleStatistics;
-
-use crate::scripted_lab::{Act, Noise, ScriptedLab, contenders, mixed_ns, plan};
+use tensormark_report::comparison::{ComparisonVerdict, VerifiedBundleInput};
+use tensormark_report::stats::SampleStatistics;
+use tensormark_report::{ReplicatedComparison, Report};
+use tensormark_testing::scripted_lab::{Act, Noise, ScriptedLab, contenders, mixed_ns, plan};
+use tensormark_view::export::Export;
 
 fn report() -> Report {
     let mut lab = ScriptedLab::new(5, Noise { per_copy: 0.02, ..Noise::QUIET }, mixed_ns);

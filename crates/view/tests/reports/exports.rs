@@ -1,13 +1,13 @@
 //! Reports as files and in words.
 
-use tensormark::report::export::Export;
-use tensormark::report::export::markdown::escape;
-use tensormark::report::{Report, words};
-use tensormark::stats::{Interval, Verdict};
-use tensormark::suite::limits;
-use tensormark::worker::module_file::ModuleFile;
-
-use crate::scripted_lab::{Noise, ScriptedLab, contenders, mixed_ns, plan};
+use tensormark_protocol::module_file::ModuleFile;
+use tensormark_report::Report;
+use tensormark_report::stats::{Interval, Verdict};
+use tensormark_suite::limits;
+use tensormark_testing::scripted_lab::{Noise, ScriptedLab, contenders, mixed_ns, plan};
+use tensormark_view::export::Export;
+use tensormark_view::export::markdown::escape;
+use tensormark_view::words;
 
 const HOSTILE: [&str; 5] =
     ["<img src=x onerror=alert(1)>", "=1+1", "a|b", "two\nlines, \"quoted\"", "層 @team"];

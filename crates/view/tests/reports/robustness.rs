@@ -4,13 +4,13 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
-use tensormark::presets;
-use tensormark::report::export::Export;
-use tensormark::report::{Report, Status};
-use tensormark::suite::{Dims, Format, Plan, Suite};
+use tensormark_report::{Report, Status};
+use tensormark_suite::{Dims, Format, Plan, Suite, presets};
+use tensormark_testing::scripted_lab::{Noise, ScriptedLab};
+use tensormark_view::export::Export;
+use tensormark_view::table::Rows;
 
 use crate::exports::hostile_report;
-use crate::scripted_lab::{Noise, ScriptedLab};
 
 fn odd_value() -> impl Strategy<Value = Value> {
     let numbers = [0, 1, 2, 3, 7, 1 << 20, 1 << 29, 1 << 32, i64::MAX, -1, i64::MIN].map(Value::from);

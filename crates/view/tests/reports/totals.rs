@@ -1,9 +1,8 @@
 //! Totals over layers, and changing the baseline.
 
-use tensormark::report::words;
-use tensormark::stats::Verdict;
-
-use crate::scripted_lab::{Act, Noise, ScriptedLab, contenders, plan};
+use tensormark_report::stats::Verdict;
+use tensormark_testing::scripted_lab::{Act, Noise, ScriptedLab, contenders, plan};
+use tensormark_view::words;
 
 /// `b` is twice as fast on case 0 and twice as slow on the others.
 fn lab() -> ScriptedLab {

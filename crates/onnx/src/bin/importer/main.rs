@@ -1,11 +1,13 @@
 //! The worker that turns an ONNX model into a suite, so that the file never leaves the browser.
 
-use tensormark::import::{FileRequest, import};
-use tensormark::worker::blob_reader::BlobReader;
-use tensormark::worker::port::{reply, serve};
-use tensormark::worker::protocol::ModuleInfo;
+mod blob_reader;
+
+use crate::blob_reader::BlobReader;
+use tensormark_onnx::{FileRequest, import};
+use tensormark_protocol::ModuleInfo;
+use tensormark_worker::port::{reply, serve};
 
 fn main() {
-    let info = ModuleInfo::of_this_build("importer", "");
+    let info = tensormark_worker::module_info("importer", "");
     serve(&info, async |FileRequest(request, file)| reply(Ok(import(&request, BlobReader::from(file)))));
 }

@@ -1,13 +1,13 @@
 //! Every field of a ReplicatedComparison.
 
 use serde::Serialize;
+use tensormark_report::ReplicatedComparison;
+use tensormark_report::comparison::{TensorStatsComparison, VerifiedBundleInput};
+use tensormark_report::stats::SampleStatistics;
 
 use super::{Facts, facts, number};
-use crate::report::ReplicatedComparison;
-use crate::report::comparison::{TensorStatsComparison, VerifiedBundleInput};
-use crate::report::table::TextTable;
-use crate::report::words::{self, duration};
-use crate::stats::SampleStatistics;
+use crate::table::TextTable;
+use crate::words::{self, duration};
 
 /// An enum's variant as the file spells it.
 fn spelling(variant: &impl Serialize) -> String {

@@ -5,7 +5,7 @@ mod row;
 
 pub use self::comparison::{comparison_tables, of_comparison};
 pub use self::row::of_row;
-use crate::report::words;
+use crate::words;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Facts {

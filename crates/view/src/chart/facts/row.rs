@@ -1,11 +1,12 @@
 //! What an opened row shows.
 
+use tensormark_suite::shape_label;
+
 use super::{Facts, facts, number};
 use crate::chart::shown::time_ns;
 use crate::chart::text::percent;
-use crate::report::table::{Column, Row};
-use crate::report::words::{self, duration};
-use crate::suite::shape_label;
+use crate::table::{Column, Row};
+use crate::words::{self, duration};
 
 /// Everything that the report holds on one row, but for its samples and its comparison.
 pub fn of_row(row: Row) -> Vec<Facts> {

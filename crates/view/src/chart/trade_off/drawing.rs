@@ -4,7 +4,7 @@ use super::{Choice, TradeOff, pareto_front};
 use crate::chart::plot::Axis;
 use crate::chart::room::{Room, room_for};
 use crate::chart::{Anchor, Chart, Ink, Mark, Scale, Shown, Stroke, text};
-use crate::report::words;
+use crate::words;
 
 const MOST_LABELS: usize = 48;
 const LARGEST_RADIUS: f64 = 12.0;

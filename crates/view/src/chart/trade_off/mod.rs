@@ -2,12 +2,15 @@
 
 mod drawing;
 
+use crate::table::Rows;
+use tensormark_report::stats::{Interval, Rule, Verdict};
+use tensormark_report::{CaseReport, Report};
+use tensormark_suite::{CaseSpec, Dim, Dims};
+
 use super::shown::{groups, identity, time_ns};
 use super::text;
-use crate::report::table::{Column, Row};
-use crate::report::{CaseReport, Report, words};
-use crate::stats::{Interval, Rule, Verdict};
-use crate::suite::{CaseSpec, Dim, Dims};
+use crate::table::{Column, Row};
+use crate::words;
 
 /// Cases that differ only in their quantization or their cast, on every contender.
 #[derive(Clone, Debug)]
@@ -27,7 +30,9 @@ pub struct Choice<'a> {
 
 /// Those with a timed answer. Empty unless the report mixes precisions and measures accuracy.
 pub fn trade_offs(report: &Report) -> Vec<TradeOff<'_>> {
-    if !report.suite.benchmark.enable_accuracy_testing || !report.columns().contains(&Column::Snr) {
+    if !report.suite.benchmark.enable_accuracy_testing
+        || !crate::table::columns(&report).contains(&Column::Snr)
+    {
         return Vec::new();
     }
     let has_variants = |case: &CaseReport| case.case.config.is_some() || case.case.to.is_some();

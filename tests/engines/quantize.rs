@@ -1,7 +1,6 @@
 //! `quantize` cases on the real engines.
 
-use tensormark::suite::{Case, DType, Engine, QuantScheme};
-use wasm_bindgen_test::wasm_bindgen_test;
+use tensormark_suite::{Case, DType, Engine, QuantScheme};
 
 use crate::{assert_faults, case, contender, in_every_dtype, on_every_engine, run};
 
@@ -26,8 +25,8 @@ fn every_scheme(input: &str) -> Vec<Case> {
     configs.chain(others.map(String::from)).map(|config| quantize(input, &config)).collect()
 }
 
-#[wasm_bindgen_test]
-async fn every_scheme_is_right_in_every_dtype() {
+#[test]
+fn every_scheme_is_right_in_every_dtype() {
     for input in [
         "[40, 37]",
         "{ shape = [3, 5, 7], scale = 0.5, offset = 10.5 }",
@@ -35,20 +34,20 @@ async fn every_scheme_is_right_in_every_dtype() {
         "{ shape = [4, 9], values = [127, 2.5, -0.5, 0, -0.0, inf, -inf] }",
         "{ shape = [4, 9], fill = 'zeros' }",
     ] {
-        assert_faults(&in_every_dtype(), &every_scheme(input), &[]).await;
+        assert_faults(&in_every_dtype(), &every_scheme(input), &[]);
     }
 }
 
-#[wasm_bindgen_test]
-async fn every_scheme_reads_views() {
+#[test]
+fn every_scheme_reads_views() {
     for view in ["{ transpose = [0, 2] }", "{ narrow = [2, 1, 5] }", "{ broadcast = [2, 6, 3, 7] }"] {
         let cases = every_scheme(&format!("{{ shape = [6, 1, 7], view = [{view}] }}"));
-        assert_faults(&in_every_dtype(), &cases, &[]).await;
+        assert_faults(&in_every_dtype(), &cases, &[]);
     }
 }
 
-#[wasm_bindgen_test]
-async fn every_scheme_is_right_through_a_bridge() {
+#[test]
+fn every_scheme_is_right_through_a_bridge() {
     let pairs = [
         (DType::F16, DType::F32),
         (DType::F32, DType::Bf16),
@@ -56,11 +55,11 @@ async fn every_scheme_is_right_through_a_bridge() {
         (DType::F32, DType::F64),
     ];
     let contenders = pairs.map(|(dtype, compute)| on_every_engine(dtype, compute, None));
-    assert_faults(contenders.as_flattened(), &every_scheme("[40, 37]"), &[]).await;
+    assert_faults(contenders.as_flattened(), &every_scheme("[40, 37]"), &[]);
 }
 
-#[wasm_bindgen_test]
-async fn signed_codes_take_two_bytes_in_candle() {
+#[test]
+fn signed_codes_take_two_bytes_in_candle() {
     for (engine, dtype, code_bytes) in [
         (Engine::BurnNdarray, "I8", 1),
         (Engine::BurnFlex, "I8", 1),
@@ -68,7 +67,7 @@ async fn signed_codes_take_two_bytes_in_candle() {
         (Engine::Candle, "I8", 2),
     ] {
         let case = quantize("[100]", &format!("dtype = '{dtype}'"));
-        let (_, loaded) = run(&contender(engine, DType::F32, DType::F32, None), &case).await.unwrap();
+        let (_, loaded) = run(&contender(engine, DType::F32, DType::F32, None), &case).unwrap();
         assert_eq!((loaded.stored_bytes, loaded.notes.is_empty()), (100 * code_bytes + 8, code_bytes == 1));
     }
 }

@@ -1,15 +1,12 @@
 //! The libraries' own optimizers against the f64 rules.
 
-use tensormark::engines::Adapter;
-use tensormark::engines::burn::{Burn, Flex, NdArray};
-use tensormark::engines::candle::Candle;
-use tensormark::engines::support::optimizer::lack;
-use tensormark::report::StabilityResult;
-use tensormark::stability::{Trial, judge};
-use tensormark::suite::{Engine, Plan};
-use wasm_bindgen_test::wasm_bindgen_test;
+use tensormark_protocol::Trial;
+use tensormark_report::StabilityResult;
+use tensormark_suite::Plan;
+use tensormark_suite::support::optimizer::lack;
 
 use crate::plan;
+use crate::workers::train;
 
 /// Every supported trial of a suite.
 fn results(suite: &str) -> Vec<StabilityResult> {
@@ -17,11 +14,6 @@ fn results(suite: &str) -> Vec<StabilityResult> {
     let (config, mut results) = (suite.stability.unwrap(), Vec::new());
     for optimizer in &config.optimizers {
         for contender in contenders.iter().filter(|contender| lack(contender, optimizer).is_none()) {
-            let train = match contender.engine {
-                Engine::BurnNdarray => Burn::<NdArray>::train,
-                Engine::BurnFlex => Burn::<Flex>::train,
-                _ => Candle::train,
-            };
             for &scenario in &config.scenarios {
                 let (label, num_steps) = (optimizer.label_among(&config.optimizers), config.num_steps);
                 let trial = Trial {
@@ -31,7 +23,7 @@ fn results(suite: &str) -> Vec<StabilityResult> {
                     seed: suite.seed,
                     num_steps,
                 };
-                results.push(judge(&config, &trial, label, &train(&trial).unwrap()));
+                results.push(tensormark_run::judge_trial(&config, &trial, label, &train(&trial).unwrap()));
             }
         }
     }
@@ -65,13 +57,13 @@ fn assert_all_fail(results: &[StabilityResult], count: usize, cause: &str) {
     }
 }
 
-#[wasm_bindgen_test]
+#[test]
 fn the_preset_passes() {
     assert_all_pass(&results(include_str!("../../presets/stability.toml")), 44);
 }
 
 /// Each value is far enough from the default that dropping it would leave the f64 run.
-#[wasm_bindgen_test]
+#[test]
 fn every_hyperparameter_reaches_the_library() {
     let suite = "[stability]
         num_steps = 30
@@ -88,7 +80,7 @@ fn every_hyperparameter_reaches_the_library() {
     assert_all_pass(&results(suite), 2 * 7 + 2);
 }
 
-#[wasm_bindgen_test]
+#[test]
 fn sgd_on_the_quadratic_passes_at_a_thousandth_and_diverges_at_a_hundredth() {
     let at = |lr: f64| {
         results(&format!(
@@ -99,7 +91,7 @@ fn sgd_on_the_quadratic_passes_at_a_thousandth_and_diverges_at_a_hundredth() {
     assert_all_fail(&at(0.01), 3, "max_param_magnitude");
 }
 
-#[wasm_bindgen_test]
+#[test]
 fn adam_loses_its_eps_in_f16_and_computing_in_f32_cures_it() {
     let adam = |precision| on_both(precision, "sparse_gradients", "kind = 'adam'", "");
     assert_all_fail(&adam("dtype = 'f16'"), 2, "NaN");
@@ -111,7 +103,7 @@ fn adam_loses_its_eps_in_f16_and_computing_in_f32_cures_it() {
     );
 }
 
-#[wasm_bindgen_test]
+#[test]
 fn small_steps_round_away_in_bf16() {
     assert_all_fail(
         &on_both("dtype = 'bf16'", "noisy_gradients", "kind = 'sgd'", "min_progress = 0.01"),
@@ -120,7 +112,7 @@ fn small_steps_round_away_in_bf16() {
     );
 }
 
-#[wasm_bindgen_test]
+#[test]
 fn burns_f32_hyperparameters_show_in_f64() {
     let results = on_both("dtype = 'f64'", "noisy_gradients", "kind = 'adam'", "tolerance = 1e-14");
     assert_all_fail(&results[..1], 1, "distance");

@@ -1,25 +1,21 @@
-//! Every engine against the reference, in a browser's worker.
-
-#![cfg(target_arch = "wasm32")]
+//! Every engine against the reference, on the very modules that the site ships. Needs `dist/`.
 
 mod optimizers;
 mod quantize;
+#[path = "../e2e/support/mod.rs"]
+mod support;
+mod workers;
 
 use std::collections::BTreeSet;
 
-use tensormark::engines::burn::{Burn, Flex, NdArray};
-use tensormark::engines::candle::Candle;
-use tensormark::engines::support::lack;
-use tensormark::engines::{Adapter, Kernel};
-use tensormark::reference::{Answer, Question, check};
-use tensormark::suite::{
+use tensormark_protocol::{Answer, Question};
+use tensormark_reference::check;
+use tensormark_suite::support::lack;
+use tensormark_suite::{
     Case, Contender, ContenderSpec, DType, Engine, Format, OpKind, Plan, Suite, WeightFormat,
 };
-use tensormark::tensor::HostTensor;
-use tensormark::worker::protocol::{Loaded, Task};
-use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
 
-wasm_bindgen_test_configure!(run_in_dedicated_worker);
+use crate::workers::run;
 
 const OPERATIONS: &str = include_str!("operations.toml");
 const VIEWS: &str = include_str!("views.toml");
@@ -48,30 +44,13 @@ fn in_every_dtype() -> Vec<Contender> {
     DType::ALL.iter().flat_map(|&dtype| on_every_engine(dtype, dtype, None)).collect()
 }
 
-async fn run(contender: &Contender, case: &Case) -> Result<(HostTensor, Loaded), String> {
-    async fn on<A: Adapter>(task: Task) -> Result<(HostTensor, Loaded), String> {
-        let (kernel, loaded) = A::load(&task).await?;
-        // Only the second answer is kept: a call must leave its inputs as they were.
-        kernel.call().await?;
-        kernel.casts()?;
-        Ok((kernel.read(kernel.call().await?)?, loaded))
-    }
-    let task = Task { case: case.clone(), contender: contender.clone(), seed: SEED };
-    match contender.engine {
-        Engine::BurnNdarray => on::<Burn<NdArray>>(task).await,
-        Engine::BurnFlex => on::<Burn<Flex>>(task).await,
-        Engine::Candle => on::<Candle>(task).await,
-        Engine::OnnxRuntime => unreachable!("it is not built in"),
-    }
-}
-
 /// Runs every supported pair, and asserts that the wrong ones are exactly these `contender: case`.
-async fn assert_faults(contenders: &[Contender], cases: &[Case], expected: &[&str]) {
+fn assert_faults(contenders: &[Contender], cases: &[Case], expected: &[&str]) {
     let (mut wrong, mut details) = (BTreeSet::new(), String::new());
     for case in cases {
         let mut answers = Vec::new();
         for contender in contenders.iter().filter(|contender| lack(contender, case).is_none()) {
-            let result = run(contender, case).await;
+            let result = run(contender, case);
             let (output, _) = result.unwrap_or_else(|why| panic!("{}: {}: {why}", contender.name, case.name));
             answers.push(Answer { contender: contender.clone(), output });
         }
@@ -97,8 +76,8 @@ async fn assert_faults(contenders: &[Contender], cases: &[Case], expected: &[&st
     );
 }
 
-#[wasm_bindgen_test]
-async fn every_operation_is_right_in_every_dtype() {
+#[test]
+fn every_operation_is_right_in_every_dtype() {
     let cases = plan(OPERATIONS).cases;
     for kind in OpKind::ALL {
         assert!(
@@ -107,16 +86,16 @@ async fn every_operation_is_right_in_every_dtype() {
         );
     }
     // burn's default sigmoid, which burn-ndarray keeps, computes in f32 whatever the dtype.
-    assert_faults(&in_every_dtype(), &cases, &["burn-ndarray f64: silu 3×19"]).await;
+    assert_faults(&in_every_dtype(), &cases, &["burn-ndarray f64: silu 3×19"]);
 }
 
-#[wasm_bindgen_test]
-async fn views_are_read_rightly() {
-    assert_faults(&in_every_dtype(), &plan(VIEWS).cases, &[]).await;
+#[test]
+fn views_are_read_rightly() {
+    assert_faults(&in_every_dtype(), &plan(VIEWS).cases, &[]);
 }
 
-#[wasm_bindgen_test]
-async fn a_bridge_is_right_in_both_directions() {
+#[test]
+fn a_bridge_is_right_in_both_directions() {
     let pairs = [
         (DType::F16, DType::F32),
         (DType::F32, DType::Bf16),
@@ -126,20 +105,20 @@ async fn a_bridge_is_right_in_both_directions() {
     let contenders = pairs.map(|(dtype, compute)| on_every_engine(dtype, compute, None));
     let cases = [plan(OPERATIONS).cases, plan(VIEWS).cases].concat();
     // The same sigmoid as above.
-    assert_faults(contenders.as_flattened(), &cases, &["burn-ndarray f32 via f64: silu 3×19"]).await;
+    assert_faults(contenders.as_flattened(), &cases, &["burn-ndarray f32 via f64: silu 3×19"]);
 }
 
-#[wasm_bindgen_test]
-async fn a_bridge_really_passes_through_its_compute_dtype() {
+#[test]
+fn a_bridge_really_passes_through_its_compute_dtype() {
     let case = case("{ op = 'relu', inputs = [{ shape = [1], values = [0.1] }] }");
     for contender in on_every_engine(DType::F64, DType::F32, None) {
-        let (output, _) = run(&contender, &case).await.unwrap();
+        let (output, _) = run(&contender, &case).unwrap();
         assert_eq!((output.dtype, output.get(0)), (DType::F64, f64::from(0.1_f32)), "{}", contender.name);
     }
 }
 
-#[wasm_bindgen_test]
-async fn every_weights_format_is_right() {
+#[test]
+fn every_weights_format_is_right() {
     let cases = plan(WEIGHTS).cases;
     let mut contenders = Vec::new();
     for &format in WeightFormat::ALL {
@@ -153,24 +132,24 @@ async fn every_weights_format_is_right() {
             contenders.extend(on_every_engine(dtype, DType::F32, Some(format)));
         }
     }
-    assert_faults(&contenders, &cases, &[]).await;
+    assert_faults(&contenders, &cases, &[]);
 }
 
-#[wasm_bindgen_test]
-async fn blocks_run_along_k() {
+#[test]
+fn blocks_run_along_k() {
     // One scale per column holds both columns; a scale shared between them would zero the second.
     let case = case(
         "{ op = 'matmul', inputs = [{ shape = [1, 32], fill = 'ones' }, { shape = [32, 32], values = [1000, 1] }] }",
     );
     let formats = [WeightFormat::Q8SBlock32, WeightFormat::Q8SBlock32, WeightFormat::Q8_0];
     for (engine, format) in Engine::BUILT_IN.into_iter().zip(formats) {
-        let (output, _) = run(&contender(engine, DType::F32, DType::F32, Some(format)), &case).await.unwrap();
+        let (output, _) = run(&contender(engine, DType::F32, DType::F32, Some(format)), &case).unwrap();
         assert!((output.get(1) - 32.0).abs() < 0.1, "{engine} gave {}", output.get(1));
     }
 }
 
-#[wasm_bindgen_test]
-async fn stored_bytes_are_what_is_held() {
+#[test]
+fn stored_bytes_are_what_is_held() {
     let case = case("{ op = 'matmul', inputs = [[1, 64], [64, 8]] }");
     let (x, weights, blocks) = (64, 64 * 8, 16);
     let rows = [
@@ -182,33 +161,33 @@ async fn stored_bytes_are_what_is_held() {
     ];
     for (engine, dtype, format, bytes, dequantizes) in rows {
         let contender = contender(engine, dtype, dtype, format);
-        let (_, loaded) = run(&contender, &case).await.unwrap();
+        let (_, loaded) = run(&contender, &case).unwrap();
         let says_so = loaded.notes.iter().any(|note| note.contains("dequantizes"));
         assert_eq!((loaded.stored_bytes, says_so), (bytes, dequantizes), "{}", contender.name);
     }
 }
 
-#[wasm_bindgen_test]
-async fn only_burn_ndarray_copies_a_broadcast() {
+#[test]
+fn only_burn_ndarray_copies_a_broadcast() {
     let case = case("{ op = 'relu', inputs = [{ shape = [4], view = [{ broadcast = [10, 4] }] }] }");
     for (contender, expected) in
         on_every_engine(DType::F32, DType::F32, None).iter().zip([(160, 1), (16, 0), (16, 0)])
     {
-        let (_, loaded) = run(contender, &case).await.unwrap();
+        let (_, loaded) = run(contender, &case).unwrap();
         assert_eq!((loaded.stored_bytes, loaded.notes.len()), expected, "{}", contender.name);
     }
 }
 
 /// The table repeats candle's rules about layouts and dtypes, so hold it to the library.
-#[wasm_bindgen_test]
-async fn candle_refuses_the_matmuls_that_it_is_said_to_lack() {
+#[test]
+fn candle_refuses_the_matmuls_that_it_is_said_to_lack() {
     let cases = [plan(OPERATIONS).cases, plan(VIEWS).cases, plan(WEIGHTS).cases].concat();
     let mut refused = 0;
     for dtype in [DType::F32, DType::F64] {
         for weights in [None, Some(WeightFormat::Q8_0)] {
             let candle = contender(Engine::Candle, dtype, dtype, weights);
             for case in cases.iter().filter(|case| matches!(case.kind, OpKind::Matmul | OpKind::Attention)) {
-                let (lack, error) = (lack(&candle, case), run(&candle, case).await.err());
+                let (lack, error) = (lack(&candle, case), run(&candle, case).err());
                 assert_eq!(
                     lack.is_some(),
                     error.is_some(),
@@ -223,19 +202,19 @@ async fn candle_refuses_the_matmuls_that_it_is_said_to_lack() {
     assert!(refused > 0);
 }
 
-#[wasm_bindgen_test]
-async fn the_known_f32_faults_show() {
+#[test]
+fn the_known_f32_faults_show() {
     let Plan { contenders, cases, .. } = plan(FAULTS_F32);
     let wrong = [
         "candle: transposed conv, second batch",
         "candle: conv1d, transposed weight",
         "candle: layer norm, large mean",
     ];
-    assert_faults(&contenders, &cases, &wrong).await;
+    assert_faults(&contenders, &cases, &wrong);
 }
 
-#[wasm_bindgen_test]
-async fn the_known_f16_faults_show_and_computing_in_f32_cures_them() {
+#[test]
+fn the_known_f16_faults_show_and_computing_in_f32_cures_them() {
     let Plan { contenders, cases, .. } = plan(FAULTS_F16);
     let wrong = [
         "candle f16: softmax, long row",
@@ -243,6 +222,6 @@ async fn the_known_f16_faults_show_and_computing_in_f32_cures_them() {
         "candle f16: global average pool",
         "burn-flex f16: global average pool",
     ];
-    assert_faults(&contenders, &cases, &wrong).await;
-    assert_faults(&on_every_engine(DType::F16, DType::F32, None), &cases, &[]).await;
+    assert_faults(&contenders, &cases, &wrong);
+    assert_faults(&on_every_engine(DType::F16, DType::F32, None), &cases, &[]);
 }

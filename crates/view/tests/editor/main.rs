@@ -1,0 +1,4 @@
+//! The form, and the schema that it must match.
+
+mod editing;
+mod schema;
