@@ -11,7 +11,7 @@ use js_sys::{Array, Uint8Array};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tensormark_protocol::ModuleInfo;
-use tensormark_run::Fault;
+use tensormark_run::WorkerError;
 use tensormark_worker::port::encode;
 use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, Event, MessageEvent, Worker};
@@ -33,17 +33,17 @@ pub struct Connection {
 struct Inbox {
     waiting: Option<oneshot::Sender<JsValue>>,
     /// The first reason given is the true one; the trap that follows a panic says nothing.
-    last_words: Option<String>,
+    crash_message: Option<String>,
 }
 
 impl Connection {
     /// Starts one of the site's own modules.
-    pub async fn start(name: &str) -> Result<Self, Fault> {
-        Self::of_code(&Code::of_site(name).await.map_err(Fault::Crashed)?).await
+    pub async fn start(name: &str) -> Result<Self, WorkerError> {
+        Self::of_code(&Code::of_site(name).await.map_err(WorkerError::Crashed)?).await
     }
 
-    pub(super) async fn of_code(code: &Code) -> Result<Self, Fault> {
-        let worker = Worker::new(&url_of("worker.js").map_err(Fault::Crashed)?).map_err(crashed)?;
+    pub(super) async fn of_code(code: &Code) -> Result<Self, WorkerError> {
+        let worker = Worker::new(&url_of("worker.js").map_err(WorkerError::Crashed)?).map_err(crashed)?;
         let inbox = Rc::<RefCell<Inbox>>::default();
         let listener = Closure::<dyn Fn(Event)>::new({
             let inbox = inbox.clone();
@@ -60,39 +60,44 @@ impl Connection {
             .post_message_with_transfer(&message, &Array::of1(&wasm.buffer()))
             .map_err(crashed)?;
         connection.info = connection.receive(START_LIMIT_S).await.map_err(|fault| match fault {
-            Fault::TimedOut { limit_s } => {
-                Fault::Crashed(format!("the module did not start within {limit_s} s"))
+            WorkerError::TimedOut { limit_s } => {
+                WorkerError::Crashed(format!("the module did not start within {limit_s} s"))
             }
-            other => Fault::Crashed(format!("the module did not start: {other}")),
+            other => WorkerError::Crashed(format!("the module did not start: {other}")),
         })?;
         match connection.info.protocol {
             protocol::VERSION => Ok(connection),
-            other => {
-                Err(Fault::Crashed(format!("the module speaks protocol {other}, not {}", protocol::VERSION)))
-            }
+            other => Err(WorkerError::Crashed(format!(
+                "the module speaks protocol {other}, not {}",
+                protocol::VERSION
+            ))),
         }
     }
 
-    pub async fn ask<T: DeserializeOwned>(&self, request: &impl Serialize, limit_s: f64) -> Result<T, Fault> {
+    pub async fn ask<T: DeserializeOwned>(
+        &self,
+        request: &impl Serialize,
+        limit_s: f64,
+    ) -> Result<T, WorkerError> {
         self.worker.post_message(&encode(request)).map_err(crashed)?;
-        self.receive::<Result<T, String>>(limit_s).await?.map_err(Fault::Refused)
+        self.receive::<Result<T, String>>(limit_s).await?.map_err(WorkerError::Engine)
     }
 
-    async fn receive<T: DeserializeOwned>(&self, limit_s: f64) -> Result<T, Fault> {
+    async fn receive<T: DeserializeOwned>(&self, limit_s: f64) -> Result<T, WorkerError> {
         serde_wasm_bindgen::from_value(self.next_message(limit_s).await?)
-            .map_err(|error| Fault::Crashed(format!("could not read the worker's reply: {error}")))
+            .map_err(|error| WorkerError::Crashed(format!("could not read the worker's reply: {error}")))
     }
 
-    async fn next_message(&self, limit_s: f64) -> Result<JsValue, Fault> {
+    async fn next_message(&self, limit_s: f64) -> Result<JsValue, WorkerError> {
         let (sender, receiver) = oneshot::channel();
-        let is_alive = self.inbox.borrow().last_words.is_none();
+        let is_alive = self.inbox.borrow().crash_message.is_none();
         self.inbox.borrow_mut().waiting = is_alive.then_some(sender);
         match select(receiver, pin!(waking_time(limit_s))).await {
             Either::Left((Ok(message), _)) => Ok(message),
             Either::Left(_) => {
-                Err(Fault::Crashed(self.inbox.borrow().last_words.clone().unwrap_or_default()))
+                Err(WorkerError::Crashed(self.inbox.borrow().crash_message.clone().unwrap_or_default()))
             }
-            Either::Right(_) => Err(Fault::TimedOut { limit_s }),
+            Either::Right(_) => Err(WorkerError::TimedOut { limit_s }),
         }
     }
 }
@@ -114,7 +119,7 @@ impl Inbox {
             _ => "could not load worker.js".into(),
         };
         match (message.as_string(), waiting) {
-            (Some(reason), _) => drop(self.last_words.get_or_insert(reason)),
+            (Some(reason), _) => drop(self.crash_message.get_or_insert(reason)),
             (None, Some(waiting)) => drop(waiting.send(message)),
             (None, None) => {}
         }
@@ -141,6 +146,6 @@ fn unique_copy(wasm: &Uint8Array) -> Uint8Array {
     copy
 }
 
-fn crashed(error: JsValue) -> Fault {
-    Fault::Crashed(error_text(&error))
+fn crashed(error: JsValue) -> WorkerError {
+    WorkerError::Crashed(error_text(&error))
 }

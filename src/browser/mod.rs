@@ -3,14 +3,14 @@
 mod conditions;
 mod connection;
 pub mod files;
-mod lab;
+mod host;
 pub mod memory;
 pub mod remote;
 mod site;
 pub mod store;
 
 pub use connection::Connection;
-pub use lab::BrowserLab;
+pub use host::BrowserHost;
 pub use site::{import_module, url_of};
 use wasm_bindgen::{JsCast, JsValue};
 

@@ -10,7 +10,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{Headers, RequestInit, Response};
 
-use super::BrowserLab;
+use super::BrowserHost;
 use crate::remote::{Assignment, CLAIM, ChangeTracker, FRAGMENT, Job, Message, SECRET_HEADER, TELL, WATCH};
 
 #[wasm_bindgen]
@@ -57,9 +57,9 @@ fn claim() -> Option<Assignment> {
 async fn run_suite(key: &str, suite: &Suite, modules: HashMap<String, String>) -> Result<Message, String> {
     let plan = suite.plan().map_err(|problems| problems.to_string())?;
     let picked = modules.into_iter().map(|(name, text)| Ok((name, ModuleFile::parse(&text)?)));
-    let lab = BrowserLab::open(picked.collect::<Result<_, String>>()?).await;
+    let host = BrowserHost::open(picked.collect::<Result<_, String>>()?).await;
     let mut tracker = ChangeTracker::default();
-    let report = run(&plan, &lab, cli_gone(key), |report, progress| {
+    let report = run(&plan, &host, cli_gone(key), |report, progress| {
         if let Some(changes) = tracker.observe(report, progress) {
             tell(key, &Message::Changed(Box::new(changes)));
         }
@@ -68,9 +68,9 @@ async fn run_suite(key: &str, suite: &Suite, modules: HashMap<String, String>) -
 }
 
 async fn hunt_faults(key: &str, options: &HuntOptions) -> Message {
-    let lab = BrowserLab::open(HashMap::new()).await;
+    let host = BrowserHost::open(HashMap::new()).await;
     let report =
-        hunt(options, &lab, cli_gone(key), |report| tell(key, &Message::Hunting(Box::new(report.clone()))));
+        hunt(options, &host, cli_gone(key), |report| tell(key, &Message::Hunting(Box::new(report.clone()))));
     Message::Hunted(Box::new(report.await))
 }
 

@@ -167,8 +167,8 @@ impl Browser {
             self.child.wait().await.map_or_else(|error| error.to_string(), |status| status.to_string());
         let log = fs::read(self.profile.path().join(LOG)).unwrap_or_default();
         let log = String::from_utf8_lossy(&log);
-        let last_words = log.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it printed nothing");
-        anyhow!("{last_words}").context(format!("the browser ended ({status})"))
+        let crash_message = log.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it printed nothing");
+        anyhow!("{crash_message}").context(format!("the browser ended ({status})"))
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use tensormark_protocol::module_file::ModuleFile;
-use tensormark_report::{Environment, Report, Trouble};
+use tensormark_report::{Environment, Report, WarningKind};
 use tensormark_suite::{Engine, Format, Plan, Problems, limits};
 use tensormark_view::calibrate::{self, Calibration};
 use tensormark_view::export::Export;
@@ -125,8 +125,8 @@ fn measure(plan: &Plan, modules: HashMap<String, String>, browser: &BrowserArgs)
     match ending {
         Ok(finished) => return Ok(finished),
         Err(error) if !heard => return Err(error),
-        Err(error) if error.is::<job::Interrupted>() => report.warn(Trouble::Cancelled),
-        Err(error) => report.warn(Trouble::Stopped(error.to_string())),
+        Err(error) if error.is::<job::Interrupted>() => report.warn(WarningKind::Cancelled),
+        Err(error) => report.warn(WarningKind::Stopped(error.to_string())),
     }
     report.finish();
     Ok(report)

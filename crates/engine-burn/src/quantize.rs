@@ -5,7 +5,7 @@ use std::rc::Rc;
 use burn_tensor::{FloatDType, IntDType, Tensor, TensorData};
 use tensormark_suite::tensor::HostTensor;
 use tensormark_suite::{DType, QuantDType};
-use tensormark_worker::eager::words;
+use tensormark_worker::eager::error_text;
 use tensormark_worker::quantize::{Operand, Operator, QuantOps};
 
 use crate::tensor::{AnyTensor, Ranked, with_rank};
@@ -46,7 +46,9 @@ impl QuantOps for AnyTensor {
         };
         Ok(with_rank!(self, |x| {
             let codes = x.cast(dtype);
-            AnyTensor::Codes(Rc::new(move || codes.clone().try_into_data().map_err(words).map(read_codes)))
+            AnyTensor::Codes(Rc::new(move || {
+                codes.clone().try_into_data().map_err(error_text).map(read_codes)
+            }))
         }))
     }
 }

@@ -6,7 +6,7 @@ use burn_tensor::{DType as BurnDType, Device, Tensor, TensorData};
 use tensormark_protocol::Task;
 use tensormark_suite::tensor::HostTensor;
 use tensormark_suite::{DType, View};
-use tensormark_worker::eager::{EngineTensor, Values, words};
+use tensormark_worker::eager::{EngineTensor, Values, error_text};
 
 /// A rank is only a thin typed wrapper in burn, so its kernels are still compiled once.
 #[derive(Clone)]
@@ -87,7 +87,7 @@ impl EngineTensor for AnyTensor {
         if let Self::Codes(read) = self {
             return read();
         }
-        let data = with_rank!(self, |x| x.try_into_data()).map_err(words)?;
+        let data = with_rank!(self, |x| x.try_into_data()).map_err(error_text)?;
         let dtype = DType::ALL.iter().find(|&&dtype| burn_dtype(dtype) == data.dtype());
         let dtype = *dtype.ok_or_else(|| format!("the output has dtype {:?}", data.dtype()))?;
         Ok(HostTensor { shape: data.shape().to_vec(), dtype, bytes: data.as_bytes().to_vec() })

@@ -18,7 +18,7 @@ use tensormark_protocol::{Trajectory, Trial};
 use tensormark_suite::Engine;
 use tensormark_versions::locked_versions;
 use tensormark_worker::Adapter;
-use tensormark_worker::eager::{EagerKernel, words};
+use tensormark_worker::eager::{EagerKernel, error_text};
 
 use crate::tensor::CandleTensor;
 
@@ -33,7 +33,7 @@ impl Adapter for Candle {
     }
 
     async fn load(task: &Task) -> std::result::Result<(Self::Kernel, Loaded), String> {
-        load(task).map_err(words)
+        load(task).map_err(error_text)
     }
 
     #[cfg(feature = "candle-optimizers")]

@@ -7,7 +7,7 @@ use tensormark_protocol::{Trajectory, Trial};
 use tensormark_stability::{Learner, drive};
 use tensormark_suite::support::optimizer::lack;
 use tensormark_suite::{Contender, Hyperparameters, OptimizerKind};
-use tensormark_worker::eager::{EngineTensor, words};
+use tensormark_worker::eager::{EngineTensor, error_text};
 
 use crate::tensor::{CandleTensor, candle_dtype};
 
@@ -25,7 +25,7 @@ pub(super) fn train(trial: &Trial) -> Result<Trajectory, String> {
 }
 
 fn run<O: Optimizer>(config: O::Config, trial: &Trial) -> Result<Trajectory, String> {
-    drive(trial, |first| Training::<O>::new(config, first, &trial.contender).map_err(words))
+    drive(trial, |first| Training::<O>::new(config, first, &trial.contender).map_err(error_text))
 }
 
 struct Training<'a, O> {
@@ -58,12 +58,12 @@ impl<O: Optimizer> Learner for Training<'_, O> {
     fn parameters(&self) -> Result<Vec<f64>, String> {
         Ok(CandleTensor(self.parameters.as_detached_tensor().clone())
             .into_host()
-            .map_err(words)?
+            .map_err(error_text)?
             .values()
             .collect())
     }
 
     fn step(&mut self, gradient: &[f64]) -> Result<(), String> {
-        self.update(gradient).map_err(words)
+        self.update(gradient).map_err(error_text)
     }
 }

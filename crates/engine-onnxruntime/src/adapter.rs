@@ -8,7 +8,7 @@ use tensormark_suite::{DType, Engine};
 use tensormark_worker::{Adapter, Kernel};
 use wasm_bindgen::{JsCast, JsValue};
 
-use crate::bindings::{Runtime, Session, Tensor, VERSION, property, words};
+use crate::bindings::{Runtime, Session, Tensor, VERSION, error_text, property};
 
 const NOTE: &str = "Each call includes copying the inputs into ONNX Runtime and the output back. \
     Weights are constants, prepared before timing.";
@@ -35,7 +35,7 @@ impl Adapter for OnnxRuntime {
         let (OneNode { model, feeds: inputs }, feeds) = (one_node(case, *seed)?, Object::new());
         for input in inputs {
             let tensor = runtime.tensor(&input.values, &input.shape)?;
-            Reflect::set(&feeds, &input.name.into(), &tensor).map_err(words)?;
+            Reflect::set(&feeds, &input.name.into(), &tensor).map_err(error_text)?;
         }
         let session = runtime.session(model).await?;
         let stored_bytes =
@@ -50,7 +50,7 @@ impl Kernel for SessionKernel {
     type Output = JsValue;
 
     async fn call(&self) -> Result<JsValue, String> {
-        self.session.run(&self.feeds).await.map_err(words)
+        self.session.run(&self.feeds).await.map_err(error_text)
     }
 
     fn casts(&self) -> Result<(), String> {

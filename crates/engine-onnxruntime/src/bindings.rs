@@ -16,7 +16,7 @@ extern "C" {
     async fn import_module(url: &str) -> Result<JsValue, JsValue>;
 
     #[wasm_bindgen(js_name = String)]
-    pub fn words(value: JsValue) -> String;
+    pub fn error_text(value: JsValue) -> String;
 
     type SessionFactory;
     #[wasm_bindgen(method, catch)]
@@ -42,19 +42,19 @@ pub struct Runtime(JsValue);
 impl Runtime {
     /// The browser fetches and runs the script once per worker.
     pub async fn load() -> Result<Self, String> {
-        let exports = import_module(SCRIPT).await.map_err(|error| not_loaded(&words(error)))?;
-        let version = words(property(&exports, &["env", "versions", "web"])?);
+        let exports = import_module(SCRIPT).await.map_err(|error| not_loaded(&error_text(error)))?;
+        let version = error_text(property(&exports, &["env", "versions", "web"])?);
         if version != VERSION {
             return Err(format!("the site has ONNX Runtime {version}, but needs {VERSION}. {REMEDY}"));
         }
         Reflect::set(&property(&exports, &["env", "wasm"])?, &"numThreads".into(), &1.into())
-            .map_err(words)?;
+            .map_err(error_text)?;
         Ok(Self(exports))
     }
 
     pub async fn session(&self, model: Vec<u8>) -> Result<Session, String> {
         let factory: SessionFactory = property(&self.0, &["InferenceSession"])?.unchecked_into();
-        match factory.create(&model[..].into()).await.map_err(words) {
+        match factory.create(&model[..].into()).await.map_err(error_text) {
             Ok(session) => Ok(session.unchecked_into()),
             // The first session is what loads the .wasm.
             Err(error) if error.contains("no available backend") => Err(not_loaded(&error)),
@@ -66,7 +66,7 @@ impl Runtime {
         let dims: Array = shape.iter().map(|&size| JsValue::from(size)).collect();
         let arguments = Array::of2(&Float32Array::from(values), &dims);
         let class: js_sys::Function = property(&self.0, &["Tensor"])?.unchecked_into();
-        Reflect::construct(&class, &arguments).map_err(words)
+        Reflect::construct(&class, &arguments).map_err(error_text)
     }
 }
 
@@ -83,5 +83,7 @@ impl Tensor {
 }
 
 pub fn property(object: &JsValue, path: &[&str]) -> Result<JsValue, String> {
-    path.iter().try_fold(object.clone(), |object, &key| Reflect::get(&object, &key.into())).map_err(words)
+    path.iter()
+        .try_fold(object.clone(), |object, &key| Reflect::get(&object, &key.into()))
+        .map_err(error_text)
 }

@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 use tensormark_report::Status;
 use tensormark_suite::{Engine, OpKind};
 
-use crate::bench::Failure;
 use crate::cases::{COMPUTE, DTYPE, RandomCase, WEIGHTS};
 use crate::choices::{Key, Recipe};
+use crate::engine_pool::Failure;
 use crate::inputs::{NON_FINITE, VIEWS};
 
 #[derive(Clone, Debug, PartialEq)]

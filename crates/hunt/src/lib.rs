@@ -2,11 +2,11 @@
 //!
 //! It must not know the browser, or any engine's library.
 
-mod bench;
 mod bug_report;
 mod cases;
 mod cause;
 mod choices;
+mod engine_pool;
 mod findings;
 mod inputs;
 mod search;

@@ -4,11 +4,11 @@ use std::pin::pin;
 
 use futures_util::future::select;
 use serde::{Deserialize, Serialize};
-use tensormark_run::{Lab, Pause};
+use tensormark_run::{Host, Pause};
 use tensormark_suite::DType;
 
-use crate::bench::{Bench, Failure};
 use crate::cause::Cause;
+use crate::engine_pool::{EnginePool, Failure};
 use crate::shrink::shrink;
 use crate::{HuntFinding, HuntReport, random_cases};
 
@@ -33,21 +33,21 @@ impl Default for HuntOptions {
 /// Runs until the time is up or `cancel` completes, and keeps what it has found either way.
 pub async fn hunt(
     options: &HuntOptions,
-    lab: &impl Lab,
+    host: &impl Host,
     cancel: impl Future<Output = ()>,
     on_update: impl FnMut(&HuntReport),
 ) -> HuntReport {
     // The findings become a suite, whose seed must fit a TOML integer.
     let seed = options.seed & i64::MAX.cast_unsigned();
-    let report = HuntReport { seed, environment: lab.environment(), ..HuntReport::default() };
-    let mut search = Search { lab, report, causes: Vec::new(), started_s: lab.now_s(), shrinking_s: 0.0 };
+    let report = HuntReport { seed, environment: host.environment(), ..HuntReport::default() };
+    let mut search = Search { host, report, causes: Vec::new(), started_s: host.now_s(), shrinking_s: 0.0 };
     let work = async { search.report.error = search.run(options.seconds, on_update).await.err() };
     select(pin!(cancel), pin!(work)).await;
     HuntReport { elapsed_s: search.elapsed_s(), ..search.report }
 }
 
 struct Search<'a, L> {
-    lab: &'a L,
+    host: &'a L,
     report: HuntReport,
     /// One per finding, with the size of its case.
     causes: Vec<(Cause, u64)>,
@@ -55,25 +55,25 @@ struct Search<'a, L> {
     shrinking_s: f64,
 }
 
-impl<L: Lab> Search<'_, L> {
+impl<L: Host> Search<'_, L> {
     fn elapsed_s(&self) -> f64 {
-        self.lab.now_s() - self.started_s
+        self.host.now_s() - self.started_s
     }
 
     async fn run(&mut self, seconds: f64, mut on_update: impl FnMut(&HuntReport)) -> Result<(), String> {
         // Hunting would disturb the other tab's timing.
-        while self.lab.pause() == Some(Pause::OtherTab) {
-            self.lab.sleep(UPDATE_EVERY_S).await;
+        while self.host.pause() == Some(Pause::OtherTab) {
+            self.host.sleep(UPDATE_EVERY_S).await;
         }
-        let mut bench = Bench::open(self.lab, self.report.seed, &mut self.report.environment).await?;
-        self.started_s = self.lab.now_s();
+        let mut engines = EnginePool::open(self.host, self.report.seed, &mut self.report.environment).await?;
+        self.started_s = self.host.now_s();
         for case in random_cases(self.report.seed) {
             let is_safe =
                 |engine| !self.causes.iter().any(|(cause, _)| cause.would_end_worker(engine, &case));
-            if let Some(failures) = bench.failures(&case, is_safe).await? {
+            if let Some(failures) = engines.failures(&case, is_safe).await? {
                 self.report.cases += 1;
                 for failure in failures {
-                    self.record(&mut bench, failure, self.started_s + seconds + OVERTIME_S).await?;
+                    self.record(&mut engines, failure, self.started_s + seconds + OVERTIME_S).await?;
                 }
             }
             let elapsed_s = self.elapsed_s();
@@ -90,7 +90,7 @@ impl<L: Lab> Search<'_, L> {
 
     async fn record(
         &mut self,
-        bench: &mut Bench<'_, L>,
+        engines: &mut EnginePool<'_, L>,
         failure: Failure,
         deadline_s: f64,
     ) -> Result<(), String> {
@@ -103,9 +103,9 @@ impl<L: Lab> Search<'_, L> {
             return Ok(());
         }
 
-        let before_s = self.lab.now_s();
-        let shrunk = shrink(bench, self.lab, failure, deadline_s).await?;
-        self.shrinking_s += self.lab.now_s() - before_s;
+        let before_s = self.host.now_s();
+        let shrunk = shrink(engines, self.host, failure, deadline_s).await?;
+        self.shrinking_s += self.host.now_s() - before_s;
         let bytes = shrunk.case.case.bytes(DType::F32);
         let finding = |failures| HuntFinding {
             contender: shrunk.case.contender(shrunk.engine),

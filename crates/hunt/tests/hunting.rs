@@ -8,17 +8,17 @@ use tensormark_hunt::{HuntOptions, HuntReport, bug_report, hunt};
 use tensormark_protocol::{Answer, Batch, Ceilings, Checked, Loaded, Question, Task, Trajectory, Trial};
 use tensormark_reference::check;
 use tensormark_report::{Environment, ModuleReport, Report, Status};
-use tensormark_run::{Fault, Lab, Module, Pause, Worker};
+use tensormark_run::{Host, Module, Pause, Worker, WorkerError};
 use tensormark_suite::tensor::HostTensor;
 use tensormark_suite::{Engine, Format, OpKind, Plan};
 use tensormark_testing::kernels::{Style, answer_from, inputs};
 
 /// candle ignores the view of `mul`'s second input, and burn-flex panics on a `relu` of rank 3 or more.
-fn flawed_answer(Task { case, contender, seed }: &Task) -> Result<HostTensor, Fault> {
+fn flawed_answer(Task { case, contender, seed }: &Task) -> Result<HostTensor, WorkerError> {
     let mut inputs = inputs(case, contender, *seed);
     let values = match (contender.engine, case.kind) {
         (Engine::BurnFlex, OpKind::Relu) if case.output_shape.len() >= 3 => {
-            return Err(Fault::Crashed(format!("panicked: rank {}", case.output_shape.len())));
+            return Err(WorkerError::Crashed(format!("panicked: rank {}", case.output_shape.len())));
         }
         (Engine::Candle, OpKind::Mul) => {
             let stored =
@@ -34,7 +34,7 @@ fn flawed_answer(Task { case, contender, seed }: &Task) -> Result<HostTensor, Fa
 
 /// Each check takes a millisecond. To keep the tests quick, only `mul` is computed and checked.
 #[derive(Default)]
-struct FlawedLab {
+struct FlawedHost {
     now_s: Cell<f64>,
     starts: Cell<u32>,
     cannot_start: bool,
@@ -47,23 +47,23 @@ struct FlawedWorker {
     crashed: Cell<bool>,
 }
 
-impl Lab for FlawedLab {
+impl Host for FlawedHost {
     type Worker = FlawedWorker;
 
-    async fn start(&self, module: &Module) -> Result<FlawedWorker, Fault> {
+    async fn start(&self, module: &Module) -> Result<FlawedWorker, WorkerError> {
         self.starts.update(|starts| starts + 1);
         let mut module = ModuleReport { name: module.engine.to_string(), ..ModuleReport::default() };
         module.info.crates.insert(module.name.clone(), "1.2.3".into());
         let worker = FlawedWorker { module, ..FlawedWorker::default() };
-        if self.cannot_start { Err(Fault::Crashed("no such file".into())) } else { Ok(worker) }
+        if self.cannot_start { Err(WorkerError::Crashed("no such file".into())) } else { Ok(worker) }
     }
 
-    async fn check(&self, question: Question) -> Result<Checked, Fault> {
+    async fn check(&self, question: Question) -> Result<Checked, WorkerError> {
         self.sleep(1e-3).await;
         Ok(if question.case.kind == OpKind::Mul { check(&question) } else { Checked::default() })
     }
 
-    async fn ceilings(&self) -> Result<Ceilings, Fault> {
+    async fn ceilings(&self) -> Result<Ceilings, WorkerError> {
         unreachable!("a hunt times nothing")
     }
 
@@ -105,43 +105,43 @@ impl Worker for FlawedWorker {
         0.0
     }
 
-    async fn tick_ns(&self) -> Result<f64, Fault> {
+    async fn tick_ns(&self) -> Result<f64, WorkerError> {
         Ok(5e3)
     }
 
-    async fn load(&self, _: u32, task: Task) -> Result<Loaded, Fault> {
+    async fn load(&self, _: u32, task: Task) -> Result<Loaded, WorkerError> {
         assert!(!self.crashed.get(), "a crashed worker is not asked again");
         self.task.replace(Some(task));
         Ok(Loaded::default())
     }
 
-    async fn answer(&self, _: u32, _: f64) -> Result<(f64, HostTensor), Fault> {
+    async fn answer(&self, _: u32, _: f64) -> Result<(f64, HostTensor), WorkerError> {
         let output = flawed_answer(&self.task.take().unwrap());
         self.crashed.set(output.is_err());
         Ok((0.0, output?))
     }
 
-    async fn peak_bytes(&self, _: u32, _: f64) -> Result<u64, Fault> {
+    async fn peak_bytes(&self, _: u32, _: f64) -> Result<u64, WorkerError> {
         unreachable!("a hunt only asks for answers")
     }
 
-    async fn time_ns(&self, _: Batch, _: f64) -> Result<f64, Fault> {
+    async fn time_ns(&self, _: Batch, _: f64) -> Result<f64, WorkerError> {
         unreachable!("a hunt times nothing")
     }
 
-    async fn train(&self, _: Trial, _: f64) -> Result<Trajectory, Fault> {
+    async fn train(&self, _: Trial, _: f64) -> Result<Trajectory, WorkerError> {
         unreachable!("a hunt only asks for answers")
     }
 }
 
-fn hunted(lab: &FlawedLab) -> HuntReport {
-    block_on(hunt(&HuntOptions { seconds: 1.5, seed: u64::MAX }, lab, pending(), |_| {}))
+fn hunted(host: &FlawedHost) -> HuntReport {
+    block_on(hunt(&HuntOptions { seconds: 1.5, seed: u64::MAX }, host, pending(), |_| {}))
 }
 
 #[test]
 fn each_planted_fault_is_one_small_finding_that_its_suite_repeats() {
-    let lab = FlawedLab::default();
-    let report = hunted(&lab);
+    let host = FlawedHost::default();
+    let report = hunted(&host);
     let mut found: Vec<_> =
         report.findings.iter().map(|it| (it.contender.default_name(), it.case.op, it.status)).collect();
     found.sort();
@@ -149,8 +149,8 @@ fn each_planted_fault_is_one_small_finding_that_its_suite_repeats() {
         [("burn-flex".into(), OpKind::Relu, Status::Crashed), ("candle".into(), OpKind::Mul, Status::Wrong)];
     assert_eq!(found, planted);
     assert!(report.findings.iter().any(|finding| finding.failures > 3));
-    assert!(lab.starts.get() < 30, "a known crash is not run again");
-    assert_eq!(report, hunted(&FlawedLab::default()));
+    assert!(host.starts.get() < 30, "a known crash is not run again");
+    assert_eq!(report, hunted(&FlawedHost::default()));
     assert!(report.summary().starts_with("Found 2 faults in "), "{}", report.summary());
 
     let plan = Plan::parse(&report.to_suite().unwrap().to_text(Format::Toml), Format::Toml).unwrap();
@@ -189,7 +189,7 @@ fn fenced<'a>(text: &'a str, fence: &str) -> &'a str {
 
 #[test]
 fn a_hunt_that_cannot_start_says_why() {
-    let report = hunted(&FlawedLab { cannot_start: true, ..FlawedLab::default() });
+    let report = hunted(&FlawedHost { cannot_start: true, ..FlawedHost::default() });
     assert_eq!(report.error.as_deref(), Some("burn-ndarray did not start: no such file"));
     assert_eq!(report.to_suite(), None);
 }
@@ -197,7 +197,7 @@ fn a_hunt_that_cannot_start_says_why() {
 #[test]
 fn a_cancelled_hunt_ends() {
     let options = HuntOptions { seconds: f64::INFINITY, seed: 0 };
-    let report = block_on(hunt(&options, &FlawedLab::default(), ready(()), |_| {}));
+    let report = block_on(hunt(&options, &FlawedHost::default(), ready(()), |_| {}));
     assert_eq!((report.cases, report.error), (0, None));
 }
 

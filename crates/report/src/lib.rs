@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use stability::StabilityResult;
 use tensormark_protocol::{Accuracy, Ceilings, ModuleInfo, TensorStats, WorstElement};
 use tensormark_suite::{CaseSpec, Number, Plan, Suite, SweepPoint};
-pub use warning::{Trouble, Warning};
+pub use warning::{Warning, WarningKind};
 
 use crate::stats::{Interval, Verdict};
 

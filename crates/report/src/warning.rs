@@ -13,7 +13,7 @@ pub struct Warning {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Trouble {
+pub enum WarningKind {
     CoarseClock {
         tick_ns: f64,
         isolated: bool,
@@ -33,10 +33,10 @@ pub enum Trouble {
     Stopped(String),
 }
 
-impl From<Trouble> for Warning {
-    fn from(trouble: Trouble) -> Self {
-        let (code, message) = match trouble {
-            Trouble::CoarseClock { tick_ns, isolated } => {
+impl From<WarningKind> for Warning {
+    fn from(kind: WarningKind) -> Self {
+        let (code, message) = match kind {
+            WarningKind::CoarseClock { tick_ns, isolated } => {
                 let remedy = match isolated {
                     true => {
                         "The browser coarsens it, often as a privacy setting; turn that off for quicker runs."
@@ -49,7 +49,7 @@ impl From<Trouble> for Warning {
                     format!("The clock ticks every {tick}, so batches were made longer. {remedy}"),
                 )
             }
-            Trouble::Noisy { spread_percent } => (
+            WarningKind::Noisy { spread_percent } => (
                 "busy_machine",
                 format!(
                     "Times varied by about {spread_percent:.0}% between replicates, so the machine is probably \
@@ -57,7 +57,7 @@ impl From<Trouble> for Warning {
                      plug in the power, and run again."
                 ),
             ),
-            Trouble::Interrupted { replicates } => (
+            WarningKind::Interrupted { replicates } => (
                 "interrupted",
                 format!(
                     "The tab was hidden or the machine slept, so {} had to be dropped and repeated. Keep the tab \
@@ -65,7 +65,7 @@ impl From<Trouble> for Warning {
                     counted(replicates as usize, "replicate")
                 ),
             ),
-            Trouble::BudgetSpent { results, budget_s } => (
+            WarningKind::BudgetSpent { results, budget_s } => (
                 "budget_spent",
                 format!(
                     "The budget of {budget_s} s ran out for {} before sampling was done. Raise \
@@ -73,10 +73,10 @@ impl From<Trouble> for Warning {
                     counted(results, "result")
                 ),
             ),
-            Trouble::Cancelled => {
+            WarningKind::Cancelled => {
                 ("cancelled", "The run was cancelled. Finished rows stand; run it again for the rest.".into())
             }
-            Trouble::Stopped(reason) => {
+            WarningKind::Stopped(reason) => {
                 ("stopped", format!("The run could not go on: {reason}. Finished rows stand."))
             }
         };
@@ -86,8 +86,8 @@ impl From<Trouble> for Warning {
 
 impl Report {
     /// Replaces an earlier warning of the same kind.
-    pub fn warn(&mut self, trouble: Trouble) {
-        let warning = Warning::from(trouble);
+    pub fn warn(&mut self, kind: WarningKind) {
+        let warning = Warning::from(kind);
         self.warnings.retain(|earlier| earlier.code != warning.code);
         self.warnings.push(warning);
     }

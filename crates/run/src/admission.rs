@@ -10,20 +10,20 @@ use tensormark_suite::tensor::HostTensor;
 use crate::crew::{Crew, Member};
 use crate::entry::Seat;
 use crate::pace::Pace;
-use crate::{Fault, Lab, Worker};
+use crate::{Host, Worker, WorkerError};
 
 /// A slow machine's rate for copying an output to the page.
 const COPIED_BYTES_PER_S: f64 = 100e6;
 
 /// Fills in all of `row` but its times. Fails only if the checker does, for then no answer is checked.
-pub(super) async fn admit<L: Lab>(
+pub(super) async fn admit<L: Host>(
     case: usize,
     row: &mut CaseReport,
     plan: &Plan,
     pace: &Pace,
-    lab: &L,
+    host: &L,
     crew: &mut Crew<'_, L>,
-) -> Result<Vec<Seat>, Fault> {
+) -> Result<Vec<Seat>, WorkerError> {
     let loads = crew.members.iter_mut().zip(&mut row.results);
     join_all(loads.map(|(member, result)| load(case, plan, member, result))).await;
 
@@ -62,7 +62,7 @@ pub(super) async fn admit<L: Lab>(
     };
     let profiles = crew.members.iter_mut().zip(&mut row.results);
     let profiles = join_all(profiles.map(|(member, result)| profile(case, plan, pace, member, result)));
-    let checked = join(lab.check(question), profiles).await.0?;
+    let checked = join(host.check(question), profiles).await.0?;
     row.reference = checked.reference;
     for (seat, finding) in seats.iter_mut().zip(checked.findings) {
         let result = &mut row.results[seat.contender];
@@ -73,7 +73,7 @@ pub(super) async fn admit<L: Lab>(
     Ok(seats)
 }
 
-async fn load<L: Lab>(case: usize, plan: &Plan, member: &mut Member<'_, L>, result: &mut ContenderResult) {
+async fn load<L: Host>(case: usize, plan: &Plan, member: &mut Member<'_, L>, result: &mut ContenderResult) {
     if let Some(reason) = lack(&plan.contenders[member.contender], &plan.cases[case]) {
         return result.end(Status::Unsupported, reason);
     }
@@ -83,20 +83,20 @@ async fn load<L: Lab>(case: usize, plan: &Plan, member: &mut Member<'_, L>, resu
     }
 }
 
-async fn first_call<L: Lab>(
+async fn first_call<L: Host>(
     case: usize,
     plan: &Plan,
     pace: &Pace,
     member: &mut Member<'_, L>,
-) -> Result<(f64, HostTensor), Fault> {
+) -> Result<(f64, HostTensor), WorkerError> {
     let output_bytes = plan.cases[case].output_len() * plan.contenders[member.contender].dtype.bytes();
     let limit_s = pace.limit_s(0.0) + output_bytes as f64 / COPIED_BYTES_PER_S;
     let answer = member.ask(async |worker| worker.answer(case as u32, limit_s).await).await;
-    pace.within_budget(answer.as_ref().map(|(ns, _)| *ns).map_err(Fault::clone))?;
+    pace.within_budget(answer.as_ref().map(|(ns, _)| *ns).map_err(WorkerError::clone))?;
     answer
 }
 
-async fn profile<L: Lab>(
+async fn profile<L: Host>(
     case: usize,
     plan: &Plan,
     pace: &Pace,

@@ -6,63 +6,63 @@ use tensormark_protocol::{Loaded, Task};
 use tensormark_report::ModuleReport;
 use tensormark_suite::{Contender, Plan};
 
-use crate::{Fault, Keeper, Lab, Module, Worker};
+use crate::{Host, Module, Worker, WorkerError, WorkerHandle};
 
 /// Dropping it ends every worker.
-pub(super) struct Crew<'a, L: Lab> {
+pub(super) struct Crew<'a, L: Host> {
     /// In the order of the plan's contenders.
     pub members: Vec<Member<'a, L>>,
 }
 
-pub(super) struct Member<'a, L: Lab> {
+pub(super) struct Member<'a, L: Host> {
     plan: &'a Plan,
     pub contender: usize,
-    keeper: Keeper<'a, L>,
+    handle: WorkerHandle<'a, L>,
     /// The cases that the present worker holds. A case's index is its slot.
     loaded: HashSet<usize>,
     /// What its module said of itself, once one has started.
     pub module: Option<ModuleReport>,
 }
 
-impl<'a, L: Lab> Crew<'a, L> {
-    pub fn new(plan: &'a Plan, lab: &'a L) -> Self {
-        Self::of_modules(plan, lab, |contender| contender.into())
+impl<'a, L: Host> Crew<'a, L> {
+    pub fn new(plan: &'a Plan, host: &'a L) -> Self {
+        Self::of_modules(plan, host, |contender| contender.into())
     }
 
-    pub fn of_modules(plan: &'a Plan, lab: &'a L, module_of: fn(&Contender) -> Module) -> Self {
+    pub fn of_modules(plan: &'a Plan, host: &'a L, module_of: fn(&Contender) -> Module) -> Self {
         let member = |contender: usize| {
-            let keeper = Keeper::new(lab, module_of(&plan.contenders[contender]));
-            Member { plan, contender, keeper, loaded: HashSet::new(), module: None }
+            let handle = WorkerHandle::new(host, module_of(&plan.contenders[contender]));
+            Member { plan, contender, handle, loaded: HashSet::new(), module: None }
         };
         Self { members: (0..plan.contenders.len()).map(member).collect() }
     }
 }
 
-impl<L: Lab> Member<'_, L> {
+impl<L: Host> Member<'_, L> {
     /// Asks the worker, which is started first if there is none.
     pub async fn ask<T>(
         &mut self,
-        request: impl AsyncFnOnce(&L::Worker) -> Result<T, Fault>,
-    ) -> Result<T, Fault> {
-        if self.keeper.running().is_none() {
-            self.module = Some(self.keeper.started().await?.module().clone());
+        request: impl AsyncFnOnce(&L::Worker) -> Result<T, WorkerError>,
+    ) -> Result<T, WorkerError> {
+        if self.handle.running().is_none() {
+            self.module = Some(self.handle.started().await?.module().clone());
         }
-        let reply = self.keeper.ask(request).await;
-        if self.keeper.running().is_none() {
+        let reply = self.handle.ask(request).await;
+        if self.handle.running().is_none() {
             self.loaded.clear();
         }
         reply
     }
 
     pub fn start_s(&self) -> f64 {
-        self.keeper.running().map_or(0.0, Worker::start_s)
+        self.handle.running().map_or(0.0, Worker::start_s)
     }
 
     pub fn holds(&self, case: usize) -> bool {
         self.loaded.contains(&case)
     }
 
-    pub async fn load(&mut self, case: usize) -> Result<Loaded, Fault> {
+    pub async fn load(&mut self, case: usize) -> Result<Loaded, WorkerError> {
         let Plan { cases, contenders, suite } = self.plan;
         let task = Task {
             case: cases[case].clone(),

@@ -8,26 +8,26 @@
 mod admission;
 mod crew;
 mod entry;
-mod keeper;
-mod lab;
+mod host;
 mod pace;
 mod replicate;
 mod schedule;
 mod timing;
 mod trials;
 mod warm_up;
+mod worker_handle;
 
 use std::pin::pin;
 
 use crew::Crew;
 use futures_util::future::{Either, select};
-pub use keeper::Keeper;
-pub use lab::{Fault, Lab, Module, Pause, SET_UP_LIMIT_S, Worker};
+pub use host::{Host, Module, Pause, SET_UP_LIMIT_S, Worker, WorkerError};
 use schedule::Schedule;
 use serde::{Deserialize, Serialize};
-use tensormark_report::{Report, Trouble};
+use tensormark_report::{Report, WarningKind};
 use tensormark_suite::Plan;
 pub use trials::{judge_trial, trial_count};
+pub use worker_handle::WorkerHandle;
 
 /// Where a run stands.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -47,14 +47,14 @@ pub struct Progress {
 /// Each update is the report of the run if it stopped there. Updates come while nothing is timed.
 pub async fn run(
     plan: &Plan,
-    lab: &impl Lab,
+    host: &impl Host,
     cancel: impl Future<Output = ()>,
     on_update: impl FnMut(&Report, &Progress),
 ) -> Report {
-    let mut schedule = Schedule::new(plan, lab, on_update);
-    let trouble = match select(pin!(cancel), pin!(schedule.drive())).await {
-        Either::Left(_) => Some(Trouble::Cancelled),
-        Either::Right((outcome, _)) => outcome.err().map(Trouble::Stopped),
+    let mut schedule = Schedule::new(plan, host, on_update);
+    let ending = match select(pin!(cancel), pin!(schedule.drive())).await {
+        Either::Left(_) => Some(WarningKind::Cancelled),
+        Either::Right((outcome, _)) => outcome.err().map(WarningKind::Stopped),
     };
-    schedule.into_report(trouble)
+    schedule.into_report(ending)
 }

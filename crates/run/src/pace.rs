@@ -4,7 +4,7 @@ use tensormark_report::Environment;
 use tensormark_report::stats::LOOKS;
 use tensormark_suite::BenchmarkConfig;
 
-use crate::Fault;
+use crate::WorkerError;
 use crate::entry::Seat;
 
 const MS: f64 = 1e6;
@@ -128,11 +128,11 @@ impl Pace {
     }
 
     /// Passes a call's time unless it outlasted the budget, and words a time-out by that budget.
-    pub fn within_budget(&self, call_ns: Result<f64, Fault>) -> Result<f64, Fault> {
-        let timed_out = Fault::TimedOut { limit_s: self.budget_s };
+    pub fn within_budget(&self, call_ns: Result<f64, WorkerError>) -> Result<f64, WorkerError> {
+        let timed_out = WorkerError::TimedOut { limit_s: self.budget_s };
         match call_ns {
             Ok(ns) if ns > self.budget_s * 1e9 => Err(timed_out),
-            Err(Fault::TimedOut { .. }) => Err(timed_out),
+            Err(WorkerError::TimedOut { .. }) => Err(timed_out),
             other => other,
         }
     }

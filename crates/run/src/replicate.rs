@@ -12,7 +12,7 @@ use crate::entry::{Entry, Seat};
 use crate::pace::{BatchSize, Pace};
 use crate::timing::Sample;
 use crate::warm_up::Compiler;
-use crate::{Fault, Lab, Worker};
+use crate::{Host, Worker, WorkerError};
 
 /// One page of the machine's stack.
 const STACK_WORDS: u32 = 512;
@@ -22,32 +22,32 @@ const STACK_STEP: u32 = 197;
 /// Why a replicate counts for nothing.
 pub(super) enum Spoiled {
     Interrupted,
-    Failed { case: usize, contender: usize, fault: Fault },
+    Failed { case: usize, contender: usize, fault: WorkerError },
 }
 
 pub(super) struct Replicate<'a, L> {
     pub plan: &'a Plan,
     pub pace: Pace,
-    pub lab: &'a L,
-    /// The lab's count when the replicate began.
+    pub host: &'a L,
+    /// The host's count when the replicate began.
     pub interruptions: u32,
 }
 
-impl<L: Lab> Replicate<'_, L> {
+impl<L: Host> Replicate<'_, L> {
     /// One sample per seat of each entry, in their order; none for a seat that is out of budget.
     pub async fn run(
         &self,
         crew: &mut Crew<'_, L>,
         entries: &mut [Entry],
     ) -> Result<Vec<Option<Sample>>, Vec<Spoiled>> {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(self.lab.entropy());
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(self.host.entropy());
         let mut seats: Vec<Vec<&mut Seat>> = crew.members.iter().map(|_| Vec::new()).collect();
         for seat in entries.iter_mut().flat_map(|entry| &mut entry.seats) {
             seat.stack_words = random.random_range(0..STACK_WORDS);
             seats[seat.contender].push(seat);
         }
         let workers = seats.iter().filter(|seats| !seats.is_empty()).count();
-        let compiler = Compiler::watched_from(self.lab.now_s(), workers, self.pace.cores);
+        let compiler = Compiler::watched_from(self.host.now_s(), workers, self.pace.cores);
         let members = crew.members.iter_mut().zip(seats);
         let mut warm_ups: Vec<_> =
             members.map(|(member, seats)| self.warm_up(member, seats, &compiler)).collect();
@@ -61,9 +61,9 @@ impl<L: Lab> Replicate<'_, L> {
     }
 
     pub(super) async fn load(&self, member: &mut Member<'_, L>, seat: &mut Seat) -> Result<(), Spoiled> {
-        let began_s = self.lab.now_s();
+        let began_s = self.host.now_s();
         member.load(seat.case).await.map_err(|fault| failed(seat, fault))?;
-        seat.load_s = Some(seat.load_s.unwrap_or(f64::INFINITY).min(self.lab.now_s() - began_s));
+        seat.load_s = Some(seat.load_s.unwrap_or(f64::INFINITY).min(self.host.now_s() - began_s));
         Ok(())
     }
 
@@ -80,7 +80,7 @@ impl<L: Lab> Replicate<'_, L> {
         let batch = Batch { slot, lead_in, calls, casts_only, stack_words, tick_ns };
         let limit_s = self.pace.limit_s(seat.call_ns * f64::from(lead_in + calls - 1));
         let batch_ns = member.ask(async |worker| worker.time_ns(batch, limit_s).await).await;
-        if self.lab.interruptions() != self.interruptions {
+        if self.host.interruptions() != self.interruptions {
             return Err(Spoiled::Interrupted);
         }
         let call_ns = self.pace.within_budget(batch_ns.map(|ns| ns / f64::from(calls)));
@@ -90,6 +90,6 @@ impl<L: Lab> Replicate<'_, L> {
     }
 }
 
-fn failed(seat: &Seat, fault: Fault) -> Spoiled {
+fn failed(seat: &Seat, fault: WorkerError) -> Spoiled {
     Spoiled::Failed { case: seat.case, contender: seat.contender, fault }
 }

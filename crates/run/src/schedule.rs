@@ -2,7 +2,7 @@
 
 use futures_util::future::join_all;
 use tensormark_report::stats::{LOOKS, Rule, SampleStatistics, median};
-use tensormark_report::{Report, Status, Trouble};
+use tensormark_report::{Report, Status, WarningKind};
 use tensormark_suite::Plan;
 use tensormark_suite::support::lack;
 
@@ -11,7 +11,7 @@ use crate::entry::{Entry, Outputs};
 use crate::pace::{ADMISSION_S, Pace, WINDOW_BYTES, WINDOW_CASES};
 use crate::replicate::{Replicate, Spoiled};
 use crate::timing::Sample;
-use crate::{Crew, Fault, Lab, Module, Progress, Worker, trials};
+use crate::{Crew, Host, Module, Progress, Worker, WorkerError, trials};
 
 const PAUSE_POLL_S: f64 = 0.1;
 /// A typical spread between replicates above this means that something else is using the machine.
@@ -19,7 +19,7 @@ const BUSY_SPREAD: f64 = 0.08;
 
 pub(super) struct Schedule<'a, L, F> {
     plan: &'a Plan,
-    lab: &'a L,
+    host: &'a L,
     on_update: F,
     rule: Rule,
     report: Report,
@@ -32,13 +32,13 @@ pub(super) struct Schedule<'a, L, F> {
     out_of_budget: usize,
 }
 
-impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
-    pub fn new(plan: &'a Plan, lab: &'a L, on_update: F) -> Self {
-        let mut report = Report::pending(plan, lab.environment(), lab.timestamp());
+impl<'a, L: Host, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
+    pub fn new(plan: &'a Plan, host: &'a L, on_update: F) -> Self {
+        let mut report = Report::pending(plan, host.environment(), host.timestamp());
         report.stability = trials::pending(plan);
         Self {
             plan,
-            lab,
+            host,
             on_update,
             rule: report.rule(),
             progress: Progress {
@@ -46,7 +46,7 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
                 ..Progress::default()
             },
             report,
-            started_s: lab.now_s(),
+            started_s: host.now_s(),
             window: Vec::new(),
             next_case: 0,
             dropped_replicates: 0,
@@ -64,7 +64,7 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
         }
         if self.plan.cases.iter().any(|case| case.sweep.is_some()) {
             self.wait_out_pauses().await;
-            let ceilings = self.lab.ceilings().await.map_err(checker_failed)?;
+            let ceilings = self.host.ceilings().await.map_err(checker_failed)?;
             self.report.environment.ceilings = Some(ceilings);
         }
         if self.plan.suite.stability.is_some() {
@@ -75,7 +75,7 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
 
     async fn run_trials(&mut self) {
         self.wait_out_pauses().await;
-        let mut crew = Crew::of_modules(self.plan, self.lab, Module::for_trials);
+        let mut crew = Crew::of_modules(self.plan, self.host, Module::for_trials);
         trials::run(self.plan, &mut crew, |index, result| {
             self.report.stability[index] = result;
             self.progress.changed_trials.push(index);
@@ -85,21 +85,21 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
         self.note_modules(&crew);
     }
 
-    pub fn into_report(mut self, trouble: Option<Trouble>) -> Report {
+    pub fn into_report(mut self, ending: Option<WarningKind>) -> Report {
         for entry in std::mem::take(&mut self.window) {
             entry.outputs.put_back(&mut self.report.cases[entry.case]);
         }
         self.warn_of_noise();
-        self.report.complete = trouble.is_none();
-        trouble.into_iter().for_each(|trouble| self.report.warn(trouble));
-        self.report.elapsed_s = self.lab.now_s() - self.started_s;
+        self.report.complete = ending.is_none();
+        ending.into_iter().for_each(|ending| self.report.warn(ending));
+        self.report.elapsed_s = self.host.now_s() - self.started_s;
         self.report.finish();
         self.report
     }
 
     async fn wait_out_pauses(&mut self) {
         loop {
-            let pause = self.lab.pause();
+            let pause = self.host.pause();
             if pause != self.progress.pause {
                 self.progress.pause = pause;
                 self.publish();
@@ -107,18 +107,18 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
             if pause.is_none() {
                 return;
             }
-            self.lab.sleep(PAUSE_POLL_S).await;
+            self.host.sleep(PAUSE_POLL_S).await;
         }
     }
 
     async fn replicate(&mut self) -> Result<(), String> {
-        let interruptions = self.lab.interruptions();
-        let mut crew = Crew::new(self.plan, self.lab);
+        let interruptions = self.host.interruptions();
+        let mut crew = Crew::new(self.plan, self.host);
         let pace = self.pace(&mut crew).await;
         self.fill_window(&pace, &mut crew).await?;
         self.note_modules(&crew);
 
-        let replicate = Replicate { plan: self.plan, pace, lab: self.lab, interruptions };
+        let replicate = Replicate { plan: self.plan, pace, host: self.host, interruptions };
         let outcome = replicate.run(&mut crew, &mut self.window).await;
         drop(crew);
         let sampled = outcome.is_ok();
@@ -135,7 +135,8 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
             self.progress.changed.push(entry.case);
         }
         if self.out_of_budget > 0 {
-            self.report.warn(Trouble::BudgetSpent { results: self.out_of_budget, budget_s: pace.budget_s });
+            self.report
+                .warn(WarningKind::BudgetSpent { results: self.out_of_budget, budget_s: pace.budget_s });
         }
         for entry in self.window.extract_if(.., |entry| entry.seats.is_empty()) {
             entry.outputs.put_back(&mut self.report.cases[entry.case]);
@@ -157,28 +158,28 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
         let (tick_ns, isolated) = (environment.clock_tick_ns, environment.cross_origin_isolated);
         let pace = Pace::new(&plan.suite.benchmark, environment);
         if pace.is_coarse() {
-            self.report.warn(Trouble::CoarseClock { tick_ns, isolated });
+            self.report.warn(WarningKind::CoarseClock { tick_ns, isolated });
         }
         pace
     }
 
     async fn fill_window(&mut self, pace: &Pace, crew: &mut Crew<'_, L>) -> Result<(), String> {
-        let (plan, began_s) = (self.plan, self.lab.now_s());
+        let (plan, began_s) = (self.plan, self.host.now_s());
         let bytes =
             |case: usize| plan.contenders.iter().map(|it| plan.cases[case].bytes(it.dtype)).sum::<u64>();
-        while self.next_case < plan.cases.len() && self.lab.pause().is_none() {
+        while self.next_case < plan.cases.len() && self.host.pause().is_none() {
             let case = self.next_case;
             let held: u64 = self.window.iter().map(|entry| bytes(entry.case)).sum();
             let has_room = self.window.len() < WINDOW_CASES && held + bytes(case) <= WINDOW_BYTES;
-            let has_time = !self.is_first_replicate() || self.lab.now_s() - began_s < ADMISSION_S;
+            let has_time = !self.is_first_replicate() || self.host.now_s() - began_s < ADMISSION_S;
             if !(self.window.is_empty() || has_room && has_time) {
                 break;
             }
             self.next_case += 1;
             let row = &mut self.report.cases[case];
-            let seats = match admit(case, row, plan, pace, self.lab, crew).await {
+            let seats = match admit(case, row, plan, pace, self.host, crew).await {
                 Ok(seats) => seats,
-                Err(fault @ Fault::Refused(_)) => return Err(checker_failed(fault)),
+                Err(fault @ WorkerError::Engine(_)) => return Err(checker_failed(fault)),
                 Err(fault) => {
                     let unchecked =
                         row.results.iter_mut().filter(|result| result.status == Status::Cancelled);
@@ -217,7 +218,7 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
     fn discard(&mut self, spoiled: Vec<Spoiled>) {
         if spoiled.iter().any(|why| matches!(why, Spoiled::Interrupted)) {
             self.dropped_replicates += 1;
-            self.report.warn(Trouble::Interrupted { replicates: self.dropped_replicates });
+            self.report.warn(WarningKind::Interrupted { replicates: self.dropped_replicates });
         }
         for why in spoiled {
             let Spoiled::Failed { case, contender, fault } = why else { continue };
@@ -236,7 +237,7 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
         let statistics = samples.filter(|samples| samples.len() >= LOOKS[0]).map(SampleStatistics::of);
         let spread = median(statistics.map(|it| MAD_TO_SPREAD * it.mad_ns / it.median_ns));
         if spread > BUSY_SPREAD {
-            self.report.warn(Trouble::Noisy { spread_percent: spread * 100.0 });
+            self.report.warn(WarningKind::Noisy { spread_percent: spread * 100.0 });
         }
     }
 
@@ -254,7 +255,7 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
         let all = self.plan.cases.len() + usize::from(supported > 0);
         self.progress.share = self.progress.share.max(done / all.max(1) as f64);
         self.progress.finished_cases = finished;
-        self.report.elapsed_s = self.lab.now_s() - self.started_s;
+        self.report.elapsed_s = self.host.now_s() - self.started_s;
         self.report.sum_totals(&self.rule);
         (self.on_update)(&self.report, &self.progress);
         self.progress.changed.clear();
@@ -262,8 +263,8 @@ impl<'a, L: Lab, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
     }
 }
 
-fn checker_failed(fault: Fault) -> String {
-    let (Fault::Refused(why) | Fault::Crashed(why)) = &fault else {
+fn checker_failed(fault: WorkerError) -> String {
+    let (WorkerError::Engine(why) | WorkerError::Crashed(why)) = &fault else {
         return "the checker did not reply".into();
     };
     why.clone()

@@ -3,7 +3,7 @@
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use crate::Lab;
+use crate::Host;
 use crate::crew::Crew;
 use crate::entry::{Entry, Seat};
 use crate::pace::Timing;
@@ -81,7 +81,7 @@ fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
-impl<L: Lab> Replicate<'_, L> {
+impl<L: Host> Replicate<'_, L> {
     /// Each round gives every case one batch per contender, back to back and in a new random order.
     /// So a case's batches are spread out, and one burst of noise cannot hit them all.
     pub(super) async fn time(

@@ -6,7 +6,7 @@ use tensormark_stability::{Stability, judge};
 use tensormark_suite::support::optimizer::lack;
 use tensormark_suite::{Number, Plan, StabilityTestConfig};
 
-use crate::{Crew, Lab, Worker};
+use crate::{Crew, Host, Worker};
 
 pub fn trial_count(plan: &Plan) -> usize {
     entries(plan).count()
@@ -22,7 +22,7 @@ pub(super) fn pending(plan: &Plan) -> Vec<StabilityResult> {
 }
 
 /// Reports each supported trial as it ends, with its place in [`pending`].
-pub(super) async fn run<L: Lab>(
+pub(super) async fn run<L: Host>(
     plan: &Plan,
     crew: &mut Crew<'_, L>,
     mut on_result: impl FnMut(usize, StabilityResult),

@@ -5,7 +5,7 @@
 
 use std::cell::Cell;
 
-use crate::Lab;
+use crate::Host;
 use crate::crew::Member;
 use crate::entry::Seat;
 use crate::replicate::{Replicate, Spoiled};
@@ -106,7 +106,7 @@ impl Warming<'_> {
     }
 }
 
-impl<L: Lab> Replicate<'_, L> {
+impl<L: Host> Replicate<'_, L> {
     /// Takes one worker's cases in turn, so that each one's code is compiled while the others run.
     pub(super) async fn warm_up(
         &self,
@@ -131,7 +131,7 @@ impl<L: Lab> Replicate<'_, L> {
         let mut round_s: Option<f64> = None;
         loop {
             let patience_s = compiler.patience_s(member.start_s());
-            let silence = (self.lab.now_s() - compiler.delivered_s.get()) / patience_s;
+            let silence = (self.host.now_s() - compiler.delivered_s.get()) / patience_s;
             cold.retain_mut(|warming| {
                 let is_wanted = self.pace.owes_warm_up(warming.calls) || !warming.is_warm(silence);
                 is_wanted && warming.seat.reserve(2, self.pace.budget_s)
@@ -141,9 +141,9 @@ impl<L: Lab> Replicate<'_, L> {
                 return Ok(());
             }
             if let Some(round_s) = round_s {
-                self.lab.sleep(compiler.rest_s(round_s)).await;
+                self.host.sleep(compiler.rest_s(round_s)).await;
             }
-            let began_s = self.lab.now_s();
+            let began_s = self.host.now_s();
             for warming in &mut cold {
                 // Its code has been hot for long enough, and more calls would only spend its budget.
                 let only_waits = warming.steady_ns >= patience_s * 1e9;
@@ -151,7 +151,7 @@ impl<L: Lab> Replicate<'_, L> {
                     self.probe(member, warming, compiler).await?;
                 }
             }
-            round_s = Some(self.lab.now_s() - began_s);
+            round_s = Some(self.host.now_s() - began_s);
         }
     }
 
@@ -164,9 +164,9 @@ impl<L: Lab> Replicate<'_, L> {
         let size = self.pace.warm_up(warming.seat, warming.calls);
         let cores = u32::from(warming.seat.call_ns * f64::from(size.calls) >= LONG_BATCH_NS);
         while compiler.free_cores.get() < cores {
-            self.lab.sleep(LEAST_REST_S).await;
+            self.host.sleep(LEAST_REST_S).await;
         }
-        let began_s = self.lab.now_s();
+        let began_s = self.host.now_s();
         compiler.free_cores.update(|free| free - cores);
         let call_ns = self.batch(member, warming.seat, size, false).await;
         compiler.free_cores.update(|free| free + cores);

@@ -109,25 +109,25 @@ impl<T: EngineTensor> Kernel for EagerKernel<T> {
     type Output = T;
 
     async fn call(&self) -> Result<T, String> {
-        let output = (self.operation)(&self.inputs).map_err(words)?;
+        let output = (self.operation)(&self.inputs).map_err(error_text)?;
         match &self.cast_back {
-            Some(CastBack { bridge, .. }) => bridge.from_target(output).map_err(words),
+            Some(CastBack { bridge, .. }) => bridge.from_target(output).map_err(error_text),
             None => Ok(output),
         }
     }
 
     fn casts(&self) -> Result<(), String> {
         for position in 0..self.inputs.tensors.len() {
-            black_box(self.inputs.get(position).map_err(words)?);
+            black_box(self.inputs.get(position).map_err(error_text)?);
         }
         if let Some(CastBack { bridge, stand_in }) = &self.cast_back {
-            black_box(bridge.from_target(stand_in.clone()).map_err(words)?);
+            black_box(bridge.from_target(stand_in.clone()).map_err(error_text)?);
         }
         Ok(())
     }
 
     fn read(&self, output: T) -> Result<HostTensor, String> {
-        let mut output = output.into_host().map_err(words)?;
+        let mut output = output.into_host().map_err(error_text)?;
         if let Some(axis) = self.kept_axis.filter(|&axis| output.shape.get(axis) == Some(&1)) {
             output.shape.remove(axis);
         }
@@ -136,6 +136,6 @@ impl<T: EngineTensor> Kernel for EagerKernel<T> {
 }
 
 /// A library's error, in its own words.
-pub fn words(error: impl Display) -> String {
+pub fn error_text(error: impl Display) -> String {
     error.to_string()
 }

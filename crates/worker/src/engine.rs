@@ -18,12 +18,12 @@ use crate::{Adapter, Kernel};
 /// `allocator` must be the module's global allocator.
 pub fn serve<A: Adapter + 'static>(allocator: &'static ShufflingAllocator) {
     allocator.seed((random() * f64::from(u32::MAX)) as u32);
-    let bench = Bench::<A> { slots: RefCell::default(), allocator };
+    let kernels = LoadedKernels::<A> { slots: RefCell::default(), allocator };
     let info = crate::module_info(A::ENGINE.name(), &A::crates());
-    port::serve(&info, async move |request| bench.handle(request).await);
+    port::serve(&info, async move |request| kernels.handle(request).await);
 }
 
-struct Bench<A: Adapter> {
+struct LoadedKernels<A: Adapter> {
     slots: RefCell<BTreeMap<u32, Rc<Slot<A::Kernel>>>>,
     allocator: &'static ShufflingAllocator,
 }
@@ -34,7 +34,7 @@ struct Slot<K> {
     _clutter: Vec<Vec<u8>>,
 }
 
-impl<A: Adapter> Bench<A> {
+impl<A: Adapter> LoadedKernels<A> {
     async fn handle(&self, request: Request) -> JsValue {
         match request {
             Request::Tick => reply(Ok(tick_ns())),

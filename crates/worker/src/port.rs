@@ -38,7 +38,7 @@ pub fn serve<R: DeserializeOwned>(info: &ModuleInfo, answer: impl AsyncFn(R) -> 
     std::panic::set_hook(Box::new(|panic| {
         let text = panic.payload_as_str().unwrap_or("no message");
         let place = panic.location().map(|at| format!(" at {}:{}", from_crate_root(at.file()), at.line()));
-        last_words(format_args!("panicked{}: {text}", place.unwrap_or_default()));
+        crash_message(format_args!("panicked{}: {text}", place.unwrap_or_default()));
     }));
     let answer = Rc::new(answer);
     let on_message = Closure::<dyn Fn(_)>::new(move |event: MessageEvent| {
@@ -46,7 +46,7 @@ pub fn serve<R: DeserializeOwned>(info: &ModuleInfo, answer: impl AsyncFn(R) -> 
         wasm_bindgen_futures::spawn_local(async move {
             match serde_wasm_bindgen::from_value(event.data()) {
                 Ok(request) => post(&answer(request).await),
-                Err(error) => last_words(format_args!("could not read a request: {error}")),
+                Err(error) => crash_message(format_args!("could not read a request: {error}")),
             }
         });
     });
@@ -56,10 +56,10 @@ pub fn serve<R: DeserializeOwned>(info: &ModuleInfo, answer: impl AsyncFn(R) -> 
 
 /// For the allocator: without this the page would see only `unreachable`.
 pub fn report_exhaustion(bytes: usize) {
-    last_words(format_args!("out of memory: could not allocate {bytes} bytes within wasm32's 4 GiB"));
+    crash_message(format_args!("out of memory: could not allocate {bytes} bytes within wasm32's 4 GiB"));
 }
 
-fn last_words(text: impl Display) {
+fn crash_message(text: impl Display) {
     // Making the text allocates, which may fail and come here again.
     static SAID: AtomicBool = AtomicBool::new(false);
     if !SAID.swap(true, Ordering::Relaxed) {

@@ -12,7 +12,7 @@ use tensormark_view::words;
 
 use super::saved::new_id;
 use super::{Runner, Shown};
-use crate::browser::BrowserLab;
+use crate::browser::BrowserHost;
 use crate::browser::store::Store;
 use crate::history::{Summary, Throttle, changed_rows};
 use crate::ui::messages::{Event, Job};
@@ -69,11 +69,11 @@ impl Runner {
         let Some(cancel) = self.begin_job() else { return };
         spawn_local(async move {
             let store = Store::open().await.inspect_err(|refusal| self.unsaved(refusal)).ok();
-            let lab = BrowserLab::open(self.modules.get_value()).await;
+            let host = BrowserHost::open(self.modules.get_value()).await;
             let mut recorder = Recorder::new(self, store, name, plan.cases.len() + run::trial_count(&plan));
             let report =
-                run::run(&plan, &lab, cancel, |report, progress| recorder.update(report, progress)).await;
-            drop(lab);
+                run::run(&plan, &host, cancel, |report, progress| recorder.update(report, progress)).await;
+            drop(host);
             recorder.save(&report);
             recorder.draw(report);
             self.end_job();

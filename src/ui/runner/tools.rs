@@ -13,7 +13,7 @@ use tensormark_view::words::counted;
 use web_sys::File;
 
 use super::Runner;
-use crate::browser::{BrowserLab, Connection};
+use crate::browser::{BrowserHost, Connection};
 use crate::ui::messages::{Event, Tab};
 
 /// A model that is waiting for the sizes of its symbolic dimensions.
@@ -32,7 +32,7 @@ impl Runner {
         let Some(cancel) = self.begin_job() else { return };
         self.hunted.set(None);
         spawn_local(async move {
-            let lab = BrowserLab::open(HashMap::new()).await;
+            let host = BrowserHost::open(HashMap::new()).await;
             let update = |report: &HuntReport| {
                 let status = format!("Tried {}", counted(report.cases as usize, "case"));
                 self.report_progress(status, report.elapsed_s / options.seconds);
@@ -42,7 +42,7 @@ impl Runner {
                     self.hunted.set(Some(report.clone()));
                 }
             };
-            let report = hunt(&options, &lab, cancel, update).await;
+            let report = hunt(&options, &host, cancel, update).await;
             self.hunted.set(Some(report));
             self.end_job();
         });

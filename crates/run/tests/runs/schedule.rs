@@ -9,13 +9,13 @@ use tensormark_view::table::Rows;
 use futures_executor::block_on;
 use tensormark_report::stats::{LOOKS, Rule, Verdict};
 use tensormark_report::{Report, Status};
-use tensormark_run::{Fault, Pause};
-use tensormark_testing::scripted_lab::{Act, Noise, ScriptedLab, contenders, mixed_ns, plan};
+use tensormark_run::{Pause, WorkerError};
+use tensormark_testing::scripted_host::{Act, Noise, ScriptedHost, contenders, mixed_ns, plan};
 use tensormark_view::calibrate::{self, Calibration};
 use tensormark_view::words;
 
-fn quiet() -> ScriptedLab {
-    ScriptedLab::new(1, Noise::QUIET, |_, _| 1e6)
+fn quiet() -> ScriptedHost {
+    ScriptedHost::new(1, Noise::QUIET, |_, _| 1e6)
 }
 
 fn three() -> String {
@@ -36,9 +36,9 @@ fn a_failure_is_one_result_and_the_rest_stand() {
         (Act::HangAtOnce, Status::TimedOut, "more than 30 s"),
         (Act::HangLater(40), Status::TimedOut, "more than 30 s"),
     ] {
-        let mut lab = quiet();
-        lab.acts.push(("1", "b", act));
-        let report = lab.run(&plan(&three(), 3));
+        let mut host = quiet();
+        host.acts.push(("1", "b", act));
+        let report = host.run(&plan(&three(), 3));
         let failed = &report.cases[1].results[1];
         assert_eq!(
             (failed.status, failed.verdict, failed.ratio, failed.median_ns),
@@ -56,9 +56,9 @@ fn a_failure_is_one_result_and_the_rest_stand() {
 
 #[test]
 fn a_wrong_baseline_gives_no_verdicts_but_there_is_still_a_winner() {
-    let mut lab = quiet();
-    lab.acts.push(("0", "a", Act::AnswerWrongly));
-    let report = lab.run(&plan(&three(), 1));
+    let mut host = quiet();
+    host.acts.push(("0", "a", Act::AnswerWrongly));
+    let report = host.run(&plan(&three(), 1));
     assert!(report.rows().all(|row| row.result().verdict.is_none()));
     assert_eq!(report.cases[0].fastest, ["b"]);
     assert_eq!(words::answer(&report), "b is fastest in the one case; a is wrong in 1 case.");
@@ -80,21 +80,21 @@ fn what_an_engine_lacks_and_a_missing_module_are_named() {
 
 #[test]
 fn an_unchecked_answer_is_never_timed() {
-    let mut lab = quiet();
-    lab.checker_fault = Some(Fault::Crashed("out of memory".into()));
-    let report = lab.run(&plan(&three(), 2));
+    let mut host = quiet();
+    host.checker_fault = Some(WorkerError::Crashed("out of memory".into()));
+    let report = host.run(&plan(&three(), 2));
     assert!(report.complete && report.rows().all(|row| row.result().status == Status::Crashed));
 
-    lab.checker_fault = Some(Fault::Refused("could not load checker.js".into()));
-    let report = lab.run(&plan(&three(), 2));
+    host.checker_fault = Some(WorkerError::Engine("could not load checker.js".into()));
+    let report = host.run(&plan(&three(), 2));
     assert!(!report.complete && report.rows().all(|row| row.result().status == Status::Cancelled));
     assert_eq!(codes(&report), ["stopped"]);
 }
 
 #[test]
 fn beating_a_slow_baseline_does_not_make_a_winner() {
-    let lab = ScriptedLab::new(1, Noise { per_copy: 0.01, ..Noise::QUIET }, |_, _| 1e6);
-    let report = lab.run(&plan(&contenders(&[("slow", 300.0), ("b", 0.0), ("c", 0.0)]), 1));
+    let host = ScriptedHost::new(1, Noise { per_copy: 0.01, ..Noise::QUIET }, |_, _| 1e6);
+    let report = host.run(&plan(&contenders(&[("slow", 300.0), ("b", 0.0), ("c", 0.0)]), 1));
     let case = &report.cases[0];
     assert_eq!(case.fastest, ["b", "c"]);
     assert_eq!(words::answer(&report), "No contender was shown to be fastest.");
@@ -105,10 +105,10 @@ fn beating_a_slow_baseline_does_not_make_a_winner() {
 
 #[test]
 fn each_replicate_has_fresh_workers_and_a_new_order() {
-    let lab = quiet();
-    let report = lab.run(&plan(&contenders(&[("a", 0.0), ("b", 50.0)]), 1));
-    assert_eq!(lab.workers_started.get() as usize, 2 * report.cases[0].results[0].samples_ns.len());
-    let batches = lab.batches.borrow();
+    let host = quiet();
+    let report = host.run(&plan(&contenders(&[("a", 0.0), ("b", 50.0)]), 1));
+    assert_eq!(host.workers_started.get() as usize, 2 * report.cases[0].results[0].samples_ns.len());
+    let batches = host.batches.borrow();
     let endings: HashSet<String> = (batches.chunk_by(|a, b| a.0.div_ceil(2) == b.0.div_ceil(2)))
         .map(|replicate| replicate.iter().rev().take(6).map(|batch| batch.2.as_str()).collect())
         .collect();
@@ -119,9 +119,9 @@ fn each_replicate_has_fresh_workers_and_a_new_order() {
 fn the_slow_tier_is_not_timed() {
     // The second machine is six times slower, at starting a worker as at compiling.
     for (start_s, slow_tier_ns) in [(0.05, 0.35e9), (0.3, 2.1e9)] {
-        let mut lab = ScriptedLab::new(1, Noise { slow_tier_ns, ..Noise::QUIET }, mixed_ns);
-        lab.start_s = start_s;
-        for row in lab.run(&plan(&contenders(&[("a", 0.0)]), 10)).rows() {
+        let mut host = ScriptedHost::new(1, Noise { slow_tier_ns, ..Noise::QUIET }, mixed_ns);
+        host.start_s = start_s;
+        for row in host.run(&plan(&contenders(&[("a", 0.0)]), 10)).rows() {
             let error = |&ns: &u64| (ns as f64 / mixed_ns(&row.case.name, "") - 1.0).abs();
             assert!(
                 row.result().samples_ns.iter().all(|ns| error(ns) < 0.02),
@@ -135,10 +135,10 @@ fn the_slow_tier_is_not_timed() {
 #[test]
 fn long_warm_up_batches_take_turns_at_the_cores() {
     let most_at_once = |call_ns| {
-        let mut lab = ScriptedLab::new(1, Noise::QUIET, call_ns);
-        lab.cores = 2;
-        assert!(lab.run(&plan(&three(), 2)).complete);
-        lab.running.get().1
+        let mut host = ScriptedHost::new(1, Noise::QUIET, call_ns);
+        host.cores = 2;
+        assert!(host.run(&plan(&three(), 2)).complete);
+        host.running.get().1
     };
     assert_eq!([most_at_once(|_, _| 1e6), most_at_once(|_, _| 50e6)], [3, 2]);
 }
@@ -146,10 +146,10 @@ fn long_warm_up_batches_take_turns_at_the_cores() {
 #[test]
 fn many_workers_on_few_cores_rest_longer_for_the_compiler() {
     let longest_rest_s = |cores| {
-        let mut lab = ScriptedLab::new(1, Noise::QUIET, |_, _| 1e6);
-        lab.cores = cores;
-        lab.run(&plan(&format!("contenders = [{}]", "{ engine = 'candle' },".repeat(12)), 1));
-        lab.longest_sleep_s.get()
+        let mut host = ScriptedHost::new(1, Noise::QUIET, |_, _| 1e6);
+        host.cores = cores;
+        host.run(&plan(&format!("contenders = [{}]", "{ engine = 'candle' },".repeat(12)), 1));
+        host.longest_sleep_s.get()
     };
     let [few, many] = [2, 24].map(longest_rest_s);
     assert!(few > 5.0 * many, "{few}, {many}");
@@ -157,9 +157,9 @@ fn many_workers_on_few_cores_rest_longer_for_the_compiler() {
 
 #[test]
 fn a_first_call_counts_towards_the_warm_up() {
-    let lab = ScriptedLab::new(1, Noise::QUIET, |_, _| 2.2e9);
-    let report = lab.run(&plan(&contenders(&[("a", 0.0)]), 1));
-    let in_first_worker = lab.batches.borrow().iter().filter(|batch| batch.0 == 1).count();
+    let host = ScriptedHost::new(1, Noise::QUIET, |_, _| 2.2e9);
+    let report = host.run(&plan(&contenders(&[("a", 0.0)]), 1));
+    let in_first_worker = host.batches.borrow().iter().filter(|batch| batch.0 == 1).count();
     assert_eq!(in_first_worker, 4, "the answer, the peak memory, one to warm up and one timed");
     assert_eq!((report.cases[0].results[0].samples_ns.len(), codes(&report)), (5, vec![]));
 }
@@ -168,10 +168,10 @@ fn a_first_call_counts_towards_the_warm_up() {
 fn a_steady_kernel_of_seconds_waits_for_the_others_without_running() {
     // It joins in the second replicate, where the case after it is then seen to speed up.
     let noise = Noise { slow_tier_ns: 0.1e9, ..Noise::QUIET };
-    let mut lab = ScriptedLab::new(1, noise, |case, _| if case == "1" { 1.5e9 } else { 0.2e9 });
-    lab.acts = vec![("1", "a", Act::StartFast)];
-    lab.run(&plan(&contenders(&[("a", 0.0)]), 3));
-    assert_eq!(lab.batches.borrow().iter().filter(|batch| batch.0 == 2 && batch.1 == "1").count(), 4);
+    let mut host = ScriptedHost::new(1, noise, |case, _| if case == "1" { 1.5e9 } else { 0.2e9 });
+    host.acts = vec![("1", "a", Act::StartFast)];
+    host.run(&plan(&contenders(&[("a", 0.0)]), 3));
+    assert_eq!(host.batches.borrow().iter().filter(|batch| batch.0 == 2 && batch.1 == "1").count(), 4);
 }
 
 #[test]
@@ -182,10 +182,10 @@ fn iterations_and_warm_up_iterations_are_least_counts() {
     assert!(timed("") < 500);
     assert!((5000..5500).contains(&timed("benchmark.iterations = 5000")));
 
-    let lab = quiet();
-    let report = lab.run(&plan(&format!("benchmark.warmup_iterations = 700\n{solo}"), 1));
+    let host = quiet();
+    let report = host.run(&plan(&format!("benchmark.warmup_iterations = 700\n{solo}"), 1));
     let timed_per_replicate = report.cases[0].results[0].timed_calls as u32 / LOOKS[0] as u32;
-    for worker in lab.batches.borrow().chunk_by(|a, b| a.0 == b.0) {
+    for worker in host.batches.borrow().chunk_by(|a, b| a.0 == b.0) {
         assert!(worker.iter().map(|batch| batch.3).sum::<u32>() >= 700 + timed_per_replicate / 2);
     }
 }
@@ -193,9 +193,9 @@ fn iterations_and_warm_up_iterations_are_least_counts() {
 #[test]
 fn only_a_close_case_on_a_noisy_machine_gets_more_batches() {
     let batches = |per_batch, handicap| {
-        let lab = ScriptedLab::new(1, Noise { per_batch, ..Noise::QUIET }, |_, _| 1e6);
+        let host = ScriptedHost::new(1, Noise { per_batch, ..Noise::QUIET }, |_, _| 1e6);
         let result =
-            lab.run(&plan(&contenders(&[("a", 0.0), ("b", handicap)]), 1)).cases[0].results[0].clone();
+            host.run(&plan(&contenders(&[("a", 0.0), ("b", handicap)]), 1)).cases[0].results[0].clone();
         // At 1 ms, a batch is one call.
         result.timed_calls as f64 / result.samples_ns.len() as f64
     };
@@ -206,8 +206,8 @@ fn only_a_close_case_on_a_noisy_machine_gets_more_batches() {
 #[test]
 fn a_slow_kernel_is_timed_again_only_beside_a_close_rival() {
     let calls_per_replicate = |handicap| {
-        let lab = ScriptedLab::new(1, Noise::QUIET, |_, _| 70e6);
-        let report = lab.run(&plan(&contenders(&[("a", 0.0), ("b", handicap)]), 1));
+        let host = ScriptedHost::new(1, Noise::QUIET, |_, _| 70e6);
+        let report = host.run(&plan(&contenders(&[("a", 0.0), ("b", handicap)]), 1));
         report.cases[0].results[0].timed_calls as f64 / report.cases[0].results[0].samples_ns.len() as f64
     };
     assert_eq!(calls_per_replicate(100.0), 1.0);
@@ -216,10 +216,10 @@ fn a_slow_kernel_is_timed_again_only_beside_a_close_rival() {
 
 #[test]
 fn a_kernel_that_streams_memory_is_timed_on_warm_caches() {
-    let mut lab = ScriptedLab::new(1, Noise::QUIET, |_, _| 200e3);
-    lab.cold_calls = 8;
+    let mut host = ScriptedHost::new(1, Noise::QUIET, |_, _| 200e3);
+    host.cold_calls = 8;
     let head = format!("{}[[cases]]\nop = 'relu'\ninputs = [[1000000]]", contenders(&[("a", 0.0)]));
-    let median_ns = lab.run(&plan(&head, 0)).cases[0].results[0].median_ns.unwrap();
+    let median_ns = host.run(&plan(&head, 0)).cases[0].results[0].median_ns.unwrap();
     assert!((median_ns / 200e3 - 1.0).abs() < 0.02, "{median_ns}");
 }
 
@@ -229,21 +229,21 @@ fn no_threshold_of_the_lead_in_parts_two_equal_kernels() {
     let call_ns = |case: &str, name: &str| {
         [2e6, 1e6, 1.6e6][case.parse::<usize>().unwrap()] * if name == "a" { 1.0005 } else { 0.9995 }
     };
-    let mut lab = ScriptedLab::new(1, Noise { per_batch: 0.0, tick_ns: 100.0, ..Noise::QUIET }, call_ns);
-    lab.cold_calls = 2;
+    let mut host = ScriptedHost::new(1, Noise { per_batch: 0.0, tick_ns: 100.0, ..Noise::QUIET }, call_ns);
+    host.cold_calls = 2;
     let streaming = "[[cases]]\nname = '2'\nop = 'relu'\ninputs = [[1000000]]";
     let plan = plan(&format!("{}{streaming}", contenders(&[("a", 0.0), ("b", 0.0)])), 2);
-    for case in lab.run(&plan).cases {
+    for case in host.run(&plan).cases {
         assert_eq!(case.results[1].verdict, Some(Verdict::Equivalent), "case {}", case.name);
     }
 }
 
 #[test]
 fn two_equal_kernels_are_reloaded_alike() {
-    let mut lab = ScriptedLab::new(1, Noise { per_batch: 0.0, tick_ns: 100.0, ..Noise::QUIET }, |_, _| 1e6);
-    lab.load_ns = |name| if name == "a" { 2.0001e6 } else { 1.9999e6 };
-    lab.run(&plan(&contenders(&[("a", 0.0), ("b", 0.0)]), 4));
-    let [a, b] = ["a", "b"].map(|name| lab.loads.borrow().iter().filter(|&loaded| loaded == name).count());
+    let mut host = ScriptedHost::new(1, Noise { per_batch: 0.0, tick_ns: 100.0, ..Noise::QUIET }, |_, _| 1e6);
+    host.load_ns = |name| if name == "a" { 2.0001e6 } else { 1.9999e6 };
+    host.run(&plan(&contenders(&[("a", 0.0), ("b", 0.0)]), 4));
+    let [a, b] = ["a", "b"].map(|name| host.loads.borrow().iter().filter(|&loaded| loaded == name).count());
     assert!(a == b && a > 4 * LOOKS[0], "{a} and {b} loads");
 }
 
@@ -258,14 +258,14 @@ fn a_pair_just_inside_the_margin_is_given_up() {
 
 #[test]
 fn a_spent_budget_leaves_the_result_ok_and_undecided() {
-    let lab = ScriptedLab::new(1, Noise::QUIET, |_, _| 0.2e9);
-    let report = lab.run(&plan(&format!("benchmark.benchmark_timeout_s = 1\n{}", three()), 1));
+    let host = ScriptedHost::new(1, Noise::QUIET, |_, _| 0.2e9);
+    let report = host.run(&plan(&format!("benchmark.benchmark_timeout_s = 1\n{}", three()), 1));
     assert!(report.rows().all(|row| row.result().status == Status::Ok && row.result().median_ns.is_some()));
     assert_eq!(report.cases[0].results[1].verdict, Some(Verdict::Undecided));
     assert_eq!(codes(&report), ["budget_spent"]);
     assert!(report.elapsed_s < 5.0, "{}", report.elapsed_s);
 
-    let report = lab.run(&plan(&format!("benchmark.benchmark_timeout_s = 0.35\n{}", three()), 1));
+    let report = host.run(&plan(&format!("benchmark.benchmark_timeout_s = 0.35\n{}", three()), 1));
     let statuses: Vec<_> = report.rows().map(|row| row.result().status).collect();
     assert_eq!(statuses, [Status::Ok, Status::Ok, Status::TimedOut]);
 }
@@ -283,12 +283,12 @@ fn memory_profiling_and_the_casts_share_follow_the_suite() {
 
 #[test]
 fn a_hidden_tab_pauses_the_run_and_drops_its_replicate() {
-    let mut lab = quiet();
-    lab.hidden_s = (0.4, 20.0);
+    let mut host = quiet();
+    host.hidden_s = (0.4, 20.0);
     let mut pauses = Vec::new();
     let plan = plan(&contenders(&[("a", 0.0), ("b", 50.0)]), 2);
     let report =
-        block_on(tensormark_run::run(&plan, &&lab, pending(), |_, progress| pauses.push(progress.pause)));
+        block_on(tensormark_run::run(&plan, &&host, pending(), |_, progress| pauses.push(progress.pause)));
     pauses.dedup();
     assert_eq!(pauses, [None, Some(Pause::Hidden), None]);
     assert_eq!(codes(&report), ["interrupted"]);
@@ -297,25 +297,25 @@ fn a_hidden_tab_pauses_the_run_and_drops_its_replicate() {
 
 #[test]
 fn a_coarse_clock_grows_batches_and_a_busy_machine_is_named() {
-    let longest = |lab: &ScriptedLab| lab.batches.borrow().last().unwrap().3;
-    let (fine, coarse) = (quiet(), ScriptedLab::new(1, Noise { tick_ns: 1e6, ..Noise::QUIET }, |_, _| 1e6));
+    let longest = |host: &ScriptedHost| host.batches.borrow().last().unwrap().3;
+    let (fine, coarse) = (quiet(), ScriptedHost::new(1, Noise { tick_ns: 1e6, ..Noise::QUIET }, |_, _| 1e6));
     let solo = plan(&contenders(&[("a", 0.0)]), 1);
     assert!(codes(&fine.run(&solo)).is_empty());
     assert_eq!(codes(&coarse.run(&solo)), ["coarse_clock"]);
     assert!(longest(&coarse) >= 10 * longest(&fine));
 
-    let busy = ScriptedLab::new(1, Noise { per_copy: 0.3, ..Noise::QUIET }, |_, _| 1e6);
+    let busy = ScriptedHost::new(1, Noise { per_copy: 0.3, ..Noise::QUIET }, |_, _| 1e6);
     assert_eq!(codes(&busy.run(&plan(&three(), 4))), ["busy_machine"]);
 }
 
 #[test]
 fn cancelling_keeps_what_was_finished() {
-    let mut lab = quiet();
+    let mut host = quiet();
     let plan = plan(&three(), 100);
-    lab.hidden_s = (quiet().run(&plan).elapsed_s / 2.0, f64::INFINITY);
+    host.hidden_s = (quiet().run(&plan).elapsed_s / 2.0, f64::INFINITY);
     let paused = Cell::new(false);
     let cancel = poll_fn(|_| if paused.get() { Poll::Ready(()) } else { Poll::Pending });
-    let report = block_on(tensormark_run::run(&plan, &&lab, cancel, |_, progress| {
+    let report = block_on(tensormark_run::run(&plan, &&host, cancel, |_, progress| {
         paused.set(progress.pause.is_some())
     }));
     assert!(!report.complete && codes(&report).contains(&"cancelled"));
@@ -326,16 +326,16 @@ fn cancelling_keeps_what_was_finished() {
 
 #[test]
 fn updates_name_every_changed_case_and_workers_hold_a_bounded_window() {
-    let (lab, plan) = (quiet(), plan(&three(), 60));
+    let (host, plan) = (quiet(), plan(&three(), 60));
     let (mut copy, mut share) = (None::<Report>, 0.0);
-    let report = block_on(tensormark_run::run(&plan, &&lab, pending(), |report, progress| {
+    let report = block_on(tensormark_run::run(&plan, &&host, pending(), |report, progress| {
         let copy = copy.get_or_insert_with(|| report.clone());
         progress.changed.iter().for_each(|&case| copy.cases[case] = report.cases[case].clone());
         assert!(progress.share >= std::mem::replace(&mut share, progress.share));
     }));
     assert_eq!(copy.unwrap().cases, report.cases);
     assert_eq!(share, 1.0);
-    assert_eq!(lab.most_slots.get(), 24);
+    assert_eq!(host.most_slots.get(), 24);
 }
 
 #[test]
@@ -359,7 +359,7 @@ fn kept_outputs_are_in_one_update_and_outlast_a_cancel() {
 #[test]
 fn calibration_says_what_a_machine_resolves() {
     let calibrate = |noise| {
-        Calibration::of(&ScriptedLab::new(1, noise, mixed_ns).run(&calibrate::suite().plan().unwrap()))
+        Calibration::of(&ScriptedHost::new(1, noise, mixed_ns).run(&calibrate::suite().plan().unwrap()))
     };
     let quiet = calibrate(Noise::QUIET);
     assert!(quiet.passed() && quiet.sentence().starts_with("This machine resolves a difference of 3%."));

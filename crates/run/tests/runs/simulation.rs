@@ -2,7 +2,7 @@
 
 use tensormark_report::ContenderResult;
 use tensormark_report::stats::Verdict;
-use tensormark_testing::scripted_lab::{Noise, ScriptedLab, contenders, mixed_ns, plan};
+use tensormark_testing::scripted_host::{Noise, ScriptedHost, contenders, mixed_ns, plan};
 
 const TABLES: u64 = 30;
 
@@ -31,7 +31,7 @@ const DISTURBANCES: [(&str, Noise); 7] = [
 fn tables(noise: Noise, handicap: f64, first_seed: u64) -> Vec<Vec<ContenderResult>> {
     let plan = plan(&contenders(&[("a", 0.0), ("b", handicap)]), 10);
     let table = |seed| {
-        let report = ScriptedLab::new(first_seed + seed, noise, mixed_ns).run(&plan);
+        let report = ScriptedHost::new(first_seed + seed, noise, mixed_ns).run(&plan);
         report.cases.into_iter().map(|mut case| case.results.remove(1)).collect()
     };
     (0..TABLES).map(table).collect()

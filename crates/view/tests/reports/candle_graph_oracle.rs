@@ -10,13 +10,13 @@ use serde_json::{Value, json, to_value};
 use tensormark_report::comparison::{ComparisonVerdict, VerifiedBundleInput};
 use tensormark_report::stats::SampleStatistics;
 use tensormark_report::{ReplicatedComparison, Report};
-use tensormark_testing::scripted_lab::{Act, Noise, ScriptedLab, contenders, mixed_ns, plan};
+use tensormark_testing::scripted_host::{Act, Noise, ScriptedHost, contenders, mixed_ns, plan};
 use tensormark_view::export::Export;
 
 fn report() -> Report {
-    let mut lab = ScriptedLab::new(5, Noise { per_copy: 0.02, ..Noise::QUIET }, mixed_ns);
-    lab.acts.push(("1", "wrong", Act::AnswerWrongly));
-    lab.run(&plan(&contenders(&[("base", 50.0), ("same", 50.0), ("fast", 0.0), ("wrong", 200.0)]), 2))
+    let mut host = ScriptedHost::new(5, Noise { per_copy: 0.02, ..Noise::QUIET }, mixed_ns);
+    host.acts.push(("1", "wrong", Act::AnswerWrongly));
+    host.run(&plan(&contenders(&[("base", 50.0), ("same", 50.0), ("fast", 0.0), ("wrong", 200.0)]), 2))
 }
 
 fn comparisons(report: &Report) -> impl Iterator<Item = &ReplicatedComparison> {

@@ -4,7 +4,7 @@ use tensormark_protocol::module_file::ModuleFile;
 use tensormark_report::Report;
 use tensormark_report::stats::{Interval, Verdict};
 use tensormark_suite::limits;
-use tensormark_testing::scripted_lab::{Noise, ScriptedLab, contenders, mixed_ns, plan};
+use tensormark_testing::scripted_host::{Noise, ScriptedHost, contenders, mixed_ns, plan};
 use tensormark_view::export::Export;
 use tensormark_view::export::markdown::escape;
 use tensormark_view::words;
@@ -15,7 +15,7 @@ const HOSTILE: [&str; 5] =
 pub fn hostile_report() -> Report {
     let mut suite = plan(&contenders(&[("a", 0.0), ("-b", 25.0)]), HOSTILE.len()).suite;
     suite.cases.iter_mut().zip(HOSTILE).for_each(|(case, name)| case.name = Some(name.into()));
-    ScriptedLab::new(1, Noise::QUIET, mixed_ns).run(&suite.plan().unwrap())
+    ScriptedHost::new(1, Noise::QUIET, mixed_ns).run(&suite.plan().unwrap())
 }
 
 fn text(export: Export, report: &Report) -> String {

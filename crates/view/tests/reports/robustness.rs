@@ -6,7 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use tensormark_report::{Report, Status};
 use tensormark_suite::{Dims, Format, Plan, Suite, presets};
-use tensormark_testing::scripted_lab::{Noise, ScriptedLab};
+use tensormark_testing::scripted_host::{Noise, ScriptedHost};
 use tensormark_view::export::Export;
 use tensormark_view::table::Rows;
 
@@ -74,7 +74,7 @@ proptest! {
         prop_assert_eq!(&Suite::parse(&suite.to_text(Format::Json), Format::Json).unwrap(), &suite);
 
         plan.cases.truncate(1);
-        let report = ScriptedLab::new(0, Noise { per_batch: 0.0, ..Noise::QUIET }, |_, name| 1e8 * name.len() as f64).run(&plan);
+        let report = ScriptedHost::new(0, Noise { per_batch: 0.0, ..Noise::QUIET }, |_, name| 1e8 * name.len() as f64).run(&plan);
         prop_assert!(report.complete && report.rows().all(|row| row.result().status != Status::Cancelled));
     }
 

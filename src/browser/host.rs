@@ -1,4 +1,4 @@
-//! The browser as a [`Lab`].
+//! The browser as a [`Host`].
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -14,7 +14,7 @@ use tensormark_protocol::{
     Batch, Ceilings, Checked, CheckerRequest, FirstCall, Loaded, Question, Request, Task, Trajectory, Trial,
 };
 use tensormark_report::{Environment, ModuleReport};
-use tensormark_run::{Fault, Lab, Module, Pause, SET_UP_LIMIT_S, Worker};
+use tensormark_run::{Host, Module, Pause, SET_UP_LIMIT_S, Worker, WorkerError};
 use tensormark_suite::DType;
 use tensormark_suite::tensor::HostTensor;
 use tensormark_worker::clock::now_ns;
@@ -37,14 +37,14 @@ fn started<T: 'static>(work: impl Future<Output = Result<T, String>> + 'static) 
 }
 
 /// While one exists, the screen stays on and no other tab of the site times anything.
-pub struct BrowserLab {
+pub struct BrowserHost {
     conditions: Conditions,
     picked: HashMap<String, ModuleFile>,
     code: RefCell<HashMap<Module, Started<Code>>>,
     checker: RefCell<Option<Started<Connection>>>,
 }
 
-impl BrowserLab {
+impl BrowserHost {
     /// `picked` holds the user's own builds, by the suite's `module` names. No other code is loaded.
     pub async fn open(picked: HashMap<String, ModuleFile>) -> Self {
         let checker = RefCell::new(Some(start_checker()));
@@ -66,9 +66,9 @@ impl BrowserLab {
         &self,
         request: CheckerRequest,
         keep: bool,
-    ) -> Result<T, Fault> {
+    ) -> Result<T, WorkerError> {
         let checker = self.checker.take().unwrap_or_else(start_checker);
-        let reply = checker.clone().await.map_err(Fault::Refused)?.ask(&request, SET_UP_LIMIT_S).await;
+        let reply = checker.clone().await.map_err(WorkerError::Engine)?.ask(&request, SET_UP_LIMIT_S).await;
         self.checker.replace((keep && reply.is_ok()).then_some(checker));
         reply
     }
@@ -78,17 +78,20 @@ fn start_checker() -> Started<Connection> {
     started(Connection::start("checker").map(|started| started.map_err(|fault| fault.to_string())))
 }
 
-impl Lab for BrowserLab {
+impl Host for BrowserHost {
     type Worker = EngineWorker;
 
-    async fn start(&self, module: &Module) -> Result<EngineWorker, Fault> {
-        let code = self.code(module).await.map_err(Fault::Crashed)?;
+    async fn start(&self, module: &Module) -> Result<EngineWorker, WorkerError> {
+        let code = self.code(module).await.map_err(WorkerError::Crashed)?;
         let began_s = self.now_s();
         let connection = Connection::of_code(&code).await?;
         let (engine, info) = (module.name, connection.info.clone());
         let name = module.file.clone().unwrap_or_else(|| engine.into());
         if info.engine != engine {
-            return Err(Fault::Crashed(format!("{name} is a build of {}, not of {engine}", info.engine)));
+            return Err(WorkerError::Crashed(format!(
+                "{name} is a build of {}, not of {engine}",
+                info.engine
+            )));
         }
         Ok(EngineWorker {
             connection,
@@ -97,12 +100,12 @@ impl Lab for BrowserLab {
         })
     }
 
-    async fn check(&self, question: Question) -> Result<Checked, Fault> {
+    async fn check(&self, question: Question) -> Result<Checked, WorkerError> {
         let keep = question.case.bytes(DType::F64) <= CHECKER_KEEPS_BYTES;
         self.ask_checker(CheckerRequest::Check(Box::new(question)), keep).await
     }
 
-    async fn ceilings(&self) -> Result<Ceilings, Fault> {
+    async fn ceilings(&self) -> Result<Ceilings, WorkerError> {
         self.ask_checker(CheckerRequest::Ceilings, false).await
     }
 
@@ -158,28 +161,28 @@ impl Worker for EngineWorker {
         self.start_s
     }
 
-    async fn tick_ns(&self) -> Result<f64, Fault> {
+    async fn tick_ns(&self) -> Result<f64, WorkerError> {
         self.connection.ask(&Request::Tick, SET_UP_LIMIT_S).await
     }
 
-    async fn load(&self, slot: u32, task: Task) -> Result<Loaded, Fault> {
+    async fn load(&self, slot: u32, task: Task) -> Result<Loaded, WorkerError> {
         self.connection.ask(&Request::Load { slot, task: Box::new(task) }, SET_UP_LIMIT_S).await
     }
 
-    async fn answer(&self, slot: u32, limit_s: f64) -> Result<(f64, HostTensor), Fault> {
+    async fn answer(&self, slot: u32, limit_s: f64) -> Result<(f64, HostTensor), WorkerError> {
         let FirstCall { ns, output } = self.connection.ask(&Request::Answer { slot }, limit_s).await?;
         Ok((ns, output))
     }
 
-    async fn peak_bytes(&self, slot: u32, limit_s: f64) -> Result<u64, Fault> {
+    async fn peak_bytes(&self, slot: u32, limit_s: f64) -> Result<u64, WorkerError> {
         self.connection.ask(&Request::Peak { slot }, limit_s).await
     }
 
-    async fn time_ns(&self, batch: Batch, limit_s: f64) -> Result<f64, Fault> {
+    async fn time_ns(&self, batch: Batch, limit_s: f64) -> Result<f64, WorkerError> {
         self.connection.ask(&Request::Time(batch), limit_s).await
     }
 
-    async fn train(&self, trial: Trial, limit_s: f64) -> Result<Trajectory, Fault> {
+    async fn train(&self, trial: Trial, limit_s: f64) -> Result<Trajectory, WorkerError> {
         self.connection.ask(&trial, limit_s).await
     }
 }

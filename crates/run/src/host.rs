@@ -10,17 +10,17 @@ use tensormark_suite::{Contender, Engine};
 /// For requests that are not a kernel's call, and so have no budget of the user's.
 pub const SET_UP_LIMIT_S: f64 = 300.0;
 
-pub trait Lab {
+pub trait Host {
     /// Dropping one ends it, even in mid-call.
     type Worker: Worker;
 
     /// A new worker, from a freshly compiled copy of the module.
-    async fn start(&self, module: &Module) -> Result<Self::Worker, Fault>;
+    async fn start(&self, module: &Module) -> Result<Self::Worker, WorkerError>;
 
-    /// [`Fault::Refused`] means that no checker could be started.
-    async fn check(&self, question: Question) -> Result<Checked, Fault>;
+    /// [`WorkerError::Engine`] means that no checker could be started.
+    async fn check(&self, question: Question) -> Result<Checked, WorkerError>;
 
-    async fn ceilings(&self) -> Result<Ceilings, Fault>;
+    async fn ceilings(&self) -> Result<Ceilings, WorkerError>;
 
     /// Without the clock tick, modules and ceilings, which a run finds out.
     fn environment(&self) -> Environment;
@@ -47,14 +47,14 @@ pub trait Worker {
     fn module(&self) -> &ModuleReport;
     /// How long it took to start once its code was at hand, which tells how fast the machine is.
     fn start_s(&self) -> f64;
-    async fn tick_ns(&self) -> Result<f64, Fault>;
-    async fn load(&self, slot: u32, task: Task) -> Result<Loaded, Fault>;
+    async fn tick_ns(&self) -> Result<f64, WorkerError>;
+    async fn load(&self, slot: u32, task: Task) -> Result<Loaded, WorkerError>;
     /// The nanoseconds of one call, and its output.
-    async fn answer(&self, slot: u32, limit_s: f64) -> Result<(f64, HostTensor), Fault>;
-    async fn peak_bytes(&self, slot: u32, limit_s: f64) -> Result<u64, Fault>;
-    async fn time_ns(&self, batch: Batch, limit_s: f64) -> Result<f64, Fault>;
+    async fn answer(&self, slot: u32, limit_s: f64) -> Result<(f64, HostTensor), WorkerError>;
+    async fn peak_bytes(&self, slot: u32, limit_s: f64) -> Result<u64, WorkerError>;
+    async fn time_ns(&self, batch: Batch, limit_s: f64) -> Result<f64, WorkerError>;
     /// Only for a module from [`Module::for_trials`].
-    async fn train(&self, trial: Trial, limit_s: f64) -> Result<Trajectory, Fault>;
+    async fn train(&self, trial: Trial, limit_s: f64) -> Result<Trajectory, WorkerError>;
 }
 
 /// The code that a contender runs.
@@ -85,16 +85,16 @@ impl From<&Contender> for Module {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Fault {
+pub enum WorkerError {
     /// The engine returned an error. The worker can go on.
-    Refused(String),
+    Engine(String),
     /// A panic, a trap, or a module that would not start. The worker is gone.
     Crashed(String),
     /// No reply within the limit. The worker is gone.
     TimedOut { limit_s: f64 },
 }
 
-impl Fault {
+impl WorkerError {
     pub fn status(&self) -> Status {
         if matches!(self, Self::TimedOut { .. }) { Status::TimedOut } else { Status::Crashed }
     }
@@ -105,14 +105,14 @@ impl Fault {
     }
 
     pub fn ends_worker(&self) -> bool {
-        !matches!(self, Self::Refused(_))
+        !matches!(self, Self::Engine(_))
     }
 }
 
-impl std::fmt::Display for Fault {
+impl std::fmt::Display for WorkerError {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
-            Self::Refused(text) => write!(f, "the engine returned an error: {text}"),
+            Self::Engine(text) => write!(f, "the engine returned an error: {text}"),
             Self::Crashed(text) => f.write_str(text),
             Self::TimedOut { limit_s } => write!(f, "one call took more than {limit_s} s and was stopped"),
         }

@@ -1,4 +1,4 @@
-//! A lab whose clock and kernels follow a script, so that whole runs take no real time.
+//! A host whose clock and kernels follow a script, so that whole runs take no real time.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -12,7 +12,7 @@ use tensormark_protocol::{
     Batch, Ceilings, Checked, Finding, Loaded, Question, Task, TensorStats, Trajectory, Trial,
 };
 use tensormark_report::{Environment, ModuleReport, Report};
-use tensormark_run::{Fault, Lab, Module, Pause, Worker};
+use tensormark_run::{Host, Module, Pause, Worker, WorkerError};
 use tensormark_stability::ExactLearner;
 use tensormark_suite::tensor::HostTensor;
 use tensormark_suite::{DType, Format, Plan};
@@ -61,7 +61,7 @@ pub enum Act {
     StartFast,
 }
 
-pub struct ScriptedLab {
+pub struct ScriptedHost {
     pub noise: Noise,
     /// By case and contender name. Handicaps come on top.
     pub call_ns: fn(&str, &str) -> f64,
@@ -76,7 +76,7 @@ pub struct ScriptedLab {
     pub load_ns: fn(&str) -> f64,
     /// The contender of every load.
     pub loads: RefCell<Vec<String>>,
-    pub checker_fault: Option<Fault>,
+    pub checker_fault: Option<WorkerError>,
     /// Every batch, as its worker's number, its case and contender, and its calls.
     pub batches: RefCell<Vec<(u32, String, String, u32)>>,
     pub workers_started: Cell<u32>,
@@ -89,7 +89,7 @@ pub struct ScriptedLab {
     random: RefCell<Xoshiro256PlusPlus>,
 }
 
-impl ScriptedLab {
+impl ScriptedHost {
     pub fn new(seed: u64, noise: Noise, call_ns: fn(&str, &str) -> f64) -> Self {
         Self {
             noise,
@@ -148,24 +148,24 @@ impl ScriptedLab {
     }
 }
 
-impl<'a> Lab for &'a ScriptedLab {
+impl<'a> Host for &'a ScriptedHost {
     type Worker = ScriptedWorker<'a>;
 
-    async fn start(&self, module: &Module) -> Result<ScriptedWorker<'a>, Fault> {
+    async fn start(&self, module: &Module) -> Result<ScriptedWorker<'a>, WorkerError> {
         if let Some(file) = &module.file {
-            return Err(Fault::Crashed(format!("could not load {file}")));
+            return Err(WorkerError::Crashed(format!("could not load {file}")));
         }
         self.workers_started.set(self.workers_started.get() + 1);
         let module = ModuleReport { name: module.engine.to_string(), ..ModuleReport::default() };
         Ok(ScriptedWorker {
-            lab: self,
+            host: self,
             number: self.workers_started.get(),
             module,
             slots: RefCell::default(),
         })
     }
 
-    async fn check(&self, question: Question) -> Result<Checked, Fault> {
+    async fn check(&self, question: Question) -> Result<Checked, WorkerError> {
         self.checker_fault.clone().map_or(Ok(()), Err)?;
         let kept = question.keep_outputs.then(|| vec![0.5.into()]);
         let findings = question.answers.iter().map(|answer| Finding {
@@ -183,7 +183,7 @@ impl<'a> Lab for &'a ScriptedLab {
         Ok(Checked { reference: kept.clone(), findings: findings.collect() })
     }
 
-    async fn ceilings(&self) -> Result<Ceilings, Fault> {
+    async fn ceilings(&self) -> Result<Ceilings, WorkerError> {
         Ok(Ceilings { gflop_per_s: 60.0, gb_per_s: 20.0 })
     }
 
@@ -216,7 +216,7 @@ impl<'a> Lab for &'a ScriptedLab {
     }
 
     fn pause(&self) -> Option<Pause> {
-        ScriptedLab::pause(self)
+        ScriptedHost::pause(self)
     }
 
     fn interruptions(&self) -> u32 {
@@ -234,7 +234,7 @@ async fn let_others_run() {
 }
 
 pub struct ScriptedWorker<'a> {
-    lab: &'a ScriptedLab,
+    host: &'a ScriptedHost,
     number: u32,
     module: ModuleReport,
     slots: RefCell<HashMap<u32, Slot>>,
@@ -248,27 +248,27 @@ struct Slot {
 }
 
 impl ScriptedWorker<'_> {
-    fn call(&self, slot: u32, calls: u32, limit_s: f64) -> Result<f64, Fault> {
-        let (lab, slots) = (self.lab, self.slots.borrow());
+    fn call(&self, slot: u32, calls: u32, limit_s: f64) -> Result<f64, WorkerError> {
+        let (host, slots) = (self.host, self.slots.borrow());
         let slot = slots.get(&slot).expect("the schedule loads a slot before using it");
         let earlier = || {
-            lab.batches.borrow().iter().filter(|it| (&it.1, &it.2) == (&slot.case, &slot.contender)).count()
+            host.batches.borrow().iter().filter(|it| (&it.1, &it.2) == (&slot.case, &slot.contender)).count()
         };
-        let panic = Err(Fault::Crashed("panicked: boom".into()));
-        match lab.act(&slot.case, &slot.contender) {
-            Some(Act::Refuse) => return Err(Fault::Refused("no such form".into())),
+        let panic = Err(WorkerError::Crashed("panicked: boom".into()));
+        match host.act(&slot.case, &slot.contender) {
+            Some(Act::Refuse) => return Err(WorkerError::Engine("no such form".into())),
             Some(Act::PanicAtOnce) => return panic,
             Some(Act::PanicLater(batches)) if earlier() >= batches as usize => return panic,
-            Some(Act::HangAtOnce) => return Err(Fault::TimedOut { limit_s }),
+            Some(Act::HangAtOnce) => return Err(WorkerError::TimedOut { limit_s }),
             Some(Act::HangLater(batches)) if earlier() >= batches as usize => {
-                return Err(Fault::TimedOut { limit_s });
+                return Err(WorkerError::TimedOut { limit_s });
             }
             _ => {}
         }
-        let call_ns = slot.call_ns * if lab.now_ns.get() < slot.compiled_at_ns { 3.0 } else { 1.0 };
-        lab.batches.borrow_mut().push((self.number, slot.case.clone(), slot.contender.clone(), calls));
-        let seen_ns = lab.spend(call_ns * f64::from(calls));
-        if seen_ns > limit_s * 1e9 { Err(Fault::TimedOut { limit_s }) } else { Ok(seen_ns) }
+        let call_ns = slot.call_ns * if host.now_ns.get() < slot.compiled_at_ns { 3.0 } else { 1.0 };
+        host.batches.borrow_mut().push((self.number, slot.case.clone(), slot.contender.clone(), calls));
+        let seen_ns = host.spend(call_ns * f64::from(calls));
+        if seen_ns > limit_s * 1e9 { Err(WorkerError::TimedOut { limit_s }) } else { Ok(seen_ns) }
     }
 }
 
@@ -278,24 +278,24 @@ impl Worker for ScriptedWorker<'_> {
     }
 
     fn start_s(&self) -> f64 {
-        self.lab.start_s
+        self.host.start_s
     }
 
-    async fn tick_ns(&self) -> Result<f64, Fault> {
-        Ok(self.lab.noise.tick_ns)
+    async fn tick_ns(&self) -> Result<f64, WorkerError> {
+        Ok(self.host.noise.tick_ns)
     }
 
-    async fn load(&self, slot: u32, Task { case, contender, .. }: Task) -> Result<Loaded, Fault> {
-        self.lab.now_ns.set(self.lab.now_ns.get() + (self.lab.load_ns)(&contender.name));
-        self.lab.loads.borrow_mut().push(contender.name.clone());
+    async fn load(&self, slot: u32, Task { case, contender, .. }: Task) -> Result<Loaded, WorkerError> {
+        self.host.now_ns.set(self.host.now_ns.get() + (self.host.load_ns)(&contender.name));
+        self.host.loads.borrow_mut().push(contender.name.clone());
         let handicap = 1.0 + contender.handicap_percent / 100.0;
-        let call_ns = (self.lab.call_ns)(&case.name, &contender.name) * handicap * self.lab.copy_bias();
+        let call_ns = (self.host.call_ns)(&case.name, &contender.name) * handicap * self.host.copy_bias();
         let stored_bytes = case.bytes(contender.dtype);
         let mut slots = self.slots.borrow_mut();
         let queue_ends_ns =
-            slots.values().map(|slot| slot.compiled_at_ns).fold(self.lab.now_ns.get(), f64::max);
-        let starts_fast = self.lab.act(&case.name, &contender.name) == Some(Act::StartFast);
-        let compiled_at_ns = if starts_fast { 0.0 } else { queue_ends_ns + self.lab.noise.slow_tier_ns };
+            slots.values().map(|slot| slot.compiled_at_ns).fold(self.host.now_ns.get(), f64::max);
+        let starts_fast = self.host.act(&case.name, &contender.name) == Some(Act::StartFast);
+        let compiled_at_ns = if starts_fast { 0.0 } else { queue_ends_ns + self.host.noise.slow_tier_ns };
         // Loading a case again changes neither its code nor that code's bias.
         slots.entry(slot).or_insert(Slot {
             case: case.name,
@@ -303,32 +303,32 @@ impl Worker for ScriptedWorker<'_> {
             call_ns,
             compiled_at_ns,
         });
-        self.lab.most_slots.set(self.lab.most_slots.get().max(slots.len()));
+        self.host.most_slots.set(self.host.most_slots.get().max(slots.len()));
         Ok(Loaded { stored_bytes, notes: Vec::new() })
     }
 
-    async fn answer(&self, slot: u32, limit_s: f64) -> Result<(f64, HostTensor), Fault> {
+    async fn answer(&self, slot: u32, limit_s: f64) -> Result<(f64, HostTensor), WorkerError> {
         Ok((self.call(slot, 1, limit_s)?, HostTensor::from_values(vec![1], DType::F32, [0.0])))
     }
 
-    async fn peak_bytes(&self, slot: u32, limit_s: f64) -> Result<u64, Fault> {
+    async fn peak_bytes(&self, slot: u32, limit_s: f64) -> Result<u64, WorkerError> {
         self.call(slot, 1, limit_s).map(|_| 1024)
     }
 
-    async fn time_ns(&self, batch: Batch, limit_s: f64) -> Result<f64, Fault> {
-        self.lab.running.update(|(now, most)| (now + 1, most.max(now + 1)));
+    async fn time_ns(&self, batch: Batch, limit_s: f64) -> Result<f64, WorkerError> {
+        self.host.running.update(|(now, most)| (now + 1, most.max(now + 1)));
         let_others_run().await;
-        self.lab.running.update(|(now, most)| (now - 1, most));
-        let cold = self.lab.cold_calls.saturating_sub(batch.lead_in).min(batch.calls);
+        self.host.running.update(|(now, most)| (now - 1, most));
+        let cold = self.host.cold_calls.saturating_sub(batch.lead_in).min(batch.calls);
         let ns = self.call(batch.slot, batch.calls, limit_s)?
             * (1.0 + 0.5 * f64::from(cold) / f64::from(batch.calls));
         Ok(if batch.casts_only { ns / 4.0 } else { ns })
     }
 
-    async fn train(&self, trial: Trial, limit_s: f64) -> Result<Trajectory, Fault> {
-        match self.lab.act(trial.scenario.name(), &trial.contender.name) {
-            Some(Act::PanicAtOnce) => Err(Fault::Crashed("panicked: boom".into())),
-            Some(Act::HangAtOnce) => Err(Fault::TimedOut { limit_s }),
+    async fn train(&self, trial: Trial, limit_s: f64) -> Result<Trajectory, WorkerError> {
+        match self.host.act(trial.scenario.name(), &trial.contender.name) {
+            Some(Act::PanicAtOnce) => Err(WorkerError::Crashed("panicked: boom".into())),
+            Some(Act::HangAtOnce) => Err(WorkerError::TimedOut { limit_s }),
             _ => Ok(ExactLearner::run(&trial)),
         }
     }

@@ -3,7 +3,7 @@
 use futures_util::future::join_all;
 use tensormark_protocol::{Answer, Question, Task};
 use tensormark_report::{Environment, Status};
-use tensormark_run::{Fault, Keeper, Lab, Module, Worker};
+use tensormark_run::{Host, Module, Worker, WorkerError, WorkerHandle};
 use tensormark_suite::Engine;
 use tensormark_suite::support::lack;
 
@@ -21,30 +21,30 @@ pub(super) struct Failure {
     pub ended_worker: bool,
 }
 
-pub(super) struct Bench<'a, L: Lab> {
-    lab: &'a L,
+pub(super) struct EnginePool<'a, L: Host> {
+    host: &'a L,
     seed: u64,
     seats: Vec<Seat<'a, L>>,
 }
 
-struct Seat<'a, L: Lab> {
+struct Seat<'a, L: Host> {
     engine: Engine,
-    keeper: Keeper<'a, L>,
+    handle: WorkerHandle<'a, L>,
 }
 
-impl<'a, L: Lab> Bench<'a, L> {
+impl<'a, L: Host> EnginePool<'a, L> {
     /// Adds to `environment` what the workers say of themselves.
-    pub async fn open(lab: &'a L, seed: u64, environment: &mut Environment) -> Result<Self, String> {
+    pub async fn open(host: &'a L, seed: u64, environment: &mut Environment) -> Result<Self, String> {
         let mut seats = Engine::BUILT_IN.map(|engine| Seat {
             engine,
-            keeper: Keeper::new(lab, Module { engine, file: None, name: engine.name() }),
+            handle: WorkerHandle::new(host, Module { engine, file: None, name: engine.name() }),
         });
         for worker in join_all(seats.iter_mut().map(Seat::worker)).await {
             let worker = worker?;
             environment.modules.push(worker.module().clone());
             environment.clock_tick_ns = worker.tick_ns().await.map_err(|fault| fault.to_string())?;
         }
-        Ok(Self { lab, seed, seats: seats.into() })
+        Ok(Self { host, seed, seats: seats.into() })
     }
 
     /// Runs the case on each engine that is `wanted` and has the means. None if there is no such engine.
@@ -54,7 +54,7 @@ impl<'a, L: Lab> Bench<'a, L> {
         case: &RandomCase,
         wanted: impl Fn(Engine) -> bool,
     ) -> Result<Option<Vec<Failure>>, String> {
-        let (lab, seed) = (self.lab, self.seed);
+        let (host, seed) = (self.host, self.seed);
         let asked = self.seats.iter_mut().filter(|seat| wanted(seat.engine)).filter_map(|seat| {
             let contender = case.contender(seat.engine).resolve().ok()?;
             let able = lack(&contender, &case.case).is_none();
@@ -84,7 +84,7 @@ impl<'a, L: Lab> Bench<'a, L> {
         let engines: Vec<_> = answers.iter().map(|answer| answer.contender.engine).collect();
         let question =
             Question { case: case.case.clone(), seed, answers, keep_outputs: false, measure_accuracy: false };
-        let checked = lab.check(question).await.map_err(|fault| format!("the checker failed: {fault}"))?;
+        let checked = host.check(question).await.map_err(|fault| format!("the checker failed: {fault}"))?;
         for (engine, finding) in engines.into_iter().zip(checked.findings) {
             failures.extend(finding.fault.map(|message| failure(engine, Status::Wrong, message, false)));
         }
@@ -92,15 +92,15 @@ impl<'a, L: Lab> Bench<'a, L> {
     }
 }
 
-impl<L: Lab> Seat<'_, L> {
+impl<L: Host> Seat<'_, L> {
     async fn worker(&mut self) -> Result<&L::Worker, String> {
-        self.keeper.started().await.map_err(|fault| format!("{} did not start: {fault}", self.engine))
+        self.handle.started().await.map_err(|fault| format!("{} did not start: {fault}", self.engine))
     }
 
     /// A module that does not start is no fault of the case, and ends the hunt.
-    async fn ask(&mut self, task: Task) -> Result<(Engine, Result<Answer, Fault>), String> {
+    async fn ask(&mut self, task: Task) -> Result<(Engine, Result<Answer, WorkerError>), String> {
         self.worker().await?;
-        let reply = self.keeper.ask(async |worker| {
+        let reply = self.handle.ask(async |worker| {
             let contender = task.contender.clone();
             worker.load(0, task).await?;
             let (_, output) = worker.answer(0, CALL_LIMIT_S).await?;
