@@ -66,10 +66,10 @@ impl Connection {
             other => WorkerError::Crashed(format!("the module did not start: {other}")),
         })?;
         match connection.info.protocol {
-            protocol::VERSION => Ok(connection),
+            tensormark_protocol::VERSION => Ok(connection),
             other => Err(WorkerError::Crashed(format!(
                 "the module speaks protocol {other}, not {}",
-                protocol::VERSION
+                tensormark_protocol::VERSION
             ))),
         }
     }

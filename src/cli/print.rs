@@ -79,7 +79,7 @@ pub fn table(text: &TextTable, width: usize) -> String {
 
 /// Each case's name takes a line of its own, which leaves the width to the figures.
 fn results(report: &Report, width: usize) -> String {
-    let (mut text, mut columns) = (TextTable::of_results(report), tensormark_view::table::columns(&report));
+    let (mut text, mut columns) = (TextTable::of_results(report), tensormark_view::table::columns(report));
     let mut remove = |text: &mut TextTable, column: Column| {
         let Some(index) = columns.iter().position(|&shown| shown == column) else { return };
         columns.remove(index);

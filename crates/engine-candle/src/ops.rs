@@ -14,7 +14,7 @@ use tensormark_worker::quantize;
 
 use crate::attention::attention;
 use crate::tensor::CandleTensor;
-use crate::tensor::{candle_dtype, from_values};
+use crate::tensor::candle_dtype;
 
 pub(super) fn operation(task: &Task, loaded: &mut Loaded) -> Result<Operation<CandleTensor>> {
     let (Task { case, contender, .. }, notes) = (task, &mut loaded.notes);

@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::rc::Rc;
 
 use js_sys::Math::random;
-use tensormark_protocol::{Batch, FirstCall, Loaded, ModuleInfo, Request, Task};
+use tensormark_protocol::{Batch, FirstCall, Loaded, Request, Task};
 use wasm_bindgen::JsValue;
 
 use crate::allocator::ShufflingAllocator;

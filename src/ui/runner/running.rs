@@ -70,9 +70,12 @@ impl Runner {
         spawn_local(async move {
             let store = Store::open().await.inspect_err(|refusal| self.unsaved(refusal)).ok();
             let host = BrowserHost::open(self.modules.get_value()).await;
-            let mut recorder = Recorder::new(self, store, name, plan.cases.len() + run::trial_count(&plan));
-            let report =
-                run::run(&plan, &host, cancel, |report, progress| recorder.update(report, progress)).await;
+            let mut recorder =
+                Recorder::new(self, store, name, plan.cases.len() + tensormark_run::trial_count(&plan));
+            let report = tensormark_run::run(&plan, &host, cancel, |report, progress| {
+                recorder.update(report, progress)
+            })
+            .await;
             drop(host);
             recorder.save(&report);
             recorder.draw(report);

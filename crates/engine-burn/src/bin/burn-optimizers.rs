@@ -1,7 +1,7 @@
 //! The worker that runs stability trials on both of burn's engines.
 
 use tensormark_engine_burn::{Burn, Flex, NdArray};
-use tensormark_protocol::{BURN_OPTIMIZERS, ModuleInfo, Trial};
+use tensormark_protocol::{BURN_OPTIMIZERS, Trial};
 use tensormark_suite::Engine;
 use tensormark_versions::locked_versions;
 use tensormark_worker::Adapter;

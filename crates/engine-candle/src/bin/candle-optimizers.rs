@@ -1,7 +1,7 @@
 //! The worker that runs stability trials on candle.
 
 use tensormark_engine_candle::Candle;
-use tensormark_protocol::{CANDLE_OPTIMIZERS, ModuleInfo, Trial};
+use tensormark_protocol::{CANDLE_OPTIMIZERS, Trial};
 use tensormark_worker::Adapter;
 use tensormark_worker::port::{reply, serve};
 

@@ -6,7 +6,6 @@ mod quantized_weights;
 mod right_values;
 
 use tensormark_protocol::{Answer, Finding, Question};
-use tensormark_reference;
 use tensormark_suite::tensor::HostTensor;
 use tensormark_suite::{Case, CaseSpec, Contender, ContenderSpec, DType, Format};
 

@@ -24,7 +24,7 @@ pub fn pair(a: &Report, b: &Report) -> Pairing {
     let (cases, contenders) =
         (matches(case_keys(a), case_keys(b)), matches(contender_keys(a), contender_keys(b)));
 
-    let unit = crate::table::time_unit(&a);
+    let unit = crate::table::time_unit(a);
     let name = |a: &str, b: &str| if a == b { a.to_string() } else { format!("{a} (B: {b})") };
     let time =
         |row: Row| time_ns(row).map_or(row.result().status.name().into(), |it| unit.number(it.estimate));

@@ -53,8 +53,8 @@ fn show(shown: &Shown) -> Vec<Chart> {
             RowText::new(
                 shown,
                 row,
-                &tensormark_view::table::columns(&report),
-                tensormark_view::table::time_unit(&report),
+                &tensormark_view::table::columns(report),
+                tensormark_view::table::time_unit(report),
             ),
             facts::of_row(row),
         ));
@@ -66,7 +66,7 @@ fn show(shown: &Shown) -> Vec<Chart> {
         );
     }
     let mut listing = Listing::default();
-    for column in tensormark_view::table::columns(&report) {
+    for column in tensormark_view::table::columns(report) {
         listing.cycle_sort(column);
         assert_eq!(listing.rows(shown).len(), report.rows().count());
     }

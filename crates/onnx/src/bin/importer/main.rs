@@ -4,7 +4,6 @@ mod blob_reader;
 
 use crate::blob_reader::BlobReader;
 use tensormark_onnx::{FileRequest, import};
-use tensormark_protocol::ModuleInfo;
 use tensormark_worker::port::{reply, serve};
 
 fn main() {

@@ -3,8 +3,8 @@
 use std::arch::wasm32::{f32x4_add, f32x4_mul, f32x4_splat, v128};
 use std::hint::black_box;
 
-use super::clock::now_ns;
-use super::protocol::Ceilings;
+use tensormark_protocol::Ceilings;
+use tensormark_worker::clock::now_ns;
 
 const ROUNDS: usize = 20_000;
 /// Larger than the last cache of a desktop processor.

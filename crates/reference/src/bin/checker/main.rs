@@ -2,7 +2,7 @@
 
 mod ceilings;
 
-use tensormark_protocol::{CheckerRequest, ModuleInfo};
+use tensormark_protocol::CheckerRequest;
 use tensormark_reference::check;
 use tensormark_worker::allocator::ShufflingAllocator;
 use tensormark_worker::port::{self, reply};

@@ -31,7 +31,7 @@ pub struct Choice<'a> {
 /// Those with a timed answer. Empty unless the report mixes precisions and measures accuracy.
 pub fn trade_offs(report: &Report) -> Vec<TradeOff<'_>> {
     if !report.suite.benchmark.enable_accuracy_testing
-        || !crate::table::columns(&report).contains(&Column::Snr)
+        || !crate::table::columns(report).contains(&Column::Snr)
     {
         return Vec::new();
     }
