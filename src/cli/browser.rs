@@ -1,7 +1,7 @@
 //! A headless browser of our own, with a new profile and no driver.
 
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -9,51 +9,14 @@ use anyhow::{Context, Result, anyhow};
 use tempfile::TempDir;
 use tokio::process::{Child, Command};
 
-use super::exit::refusal;
+use super::program::{Family, Program};
 
 const LOG: &str = "browser.log";
 const FIREFOX_PREFERENCES: &str = include_str!("firefox-preferences.txt");
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
-    Chromium,
-    Firefox,
-}
-
-impl Family {
-    pub fn named(word: &Path) -> Option<Self> {
-        match word.to_str()?.to_ascii_lowercase().as_str() {
-            "chromium" | "chrome" => Some(Self::Chromium),
-            "firefox" => Some(Self::Firefox),
-            _ => None,
-        }
-    }
-
-    pub fn of_program(path: &Path) -> Self {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        if name.contains("firefox") { Self::Firefox } else { Self::Chromium }
-    }
-
-    /// Where Linux and macOS keep it.
-    pub fn installed(self) -> Option<PathBuf> {
-        let places: &[&str] = match self {
-            Self::Chromium => &[
-                "chromium",
-                "google-chrome",
-                "google-chrome-stable",
-                "chromium-browser",
-                "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-                "/Applications/Chromium.app/Contents/MacOS/Chromium",
-            ],
-            Self::Firefox => &["firefox-esr", "firefox", "/Applications/Firefox.app/Contents/MacOS/firefox"],
-        };
-        places.iter().find_map(|place| which::which(place).ok())
-    }
-}
-
 /// None of these touches the JavaScript engine, so kernels run as they do in a user's browser.
 pub fn chromium_flags() -> Vec<&'static str> {
-    let mut flags = vec![
+    vec![
         "--headless",
         "--no-first-run",
         "--no-default-browser-check",
@@ -76,41 +39,15 @@ pub fn chromium_flags() -> Vec<&'static str> {
         "--disable-background-timer-throttling",
         "--disable-backgrounding-occluded-windows",
         "--disable-renderer-backgrounding",
-    ];
-    // SAFETY: geteuid has no preconditions.
-    if unsafe { libc::geteuid() } == 0 {
-        // Chromium does not start as root without it.
-        flags.push("--no-sandbox");
-    }
-    flags
+    ]
 }
 
-pub struct Program(PathBuf);
+/// Chromium does not start as root without it.
+pub const NO_SANDBOX: &str = "--no-sandbox";
 
-impl Program {
-    /// `choice` is a family's name or a path.
-    pub fn find(choice: Option<&Path>) -> Result<Self> {
-        let families = match choice.map(|choice| Family::named(choice).ok_or(choice)) {
-            None => vec![Family::Chromium, Family::Firefox],
-            Some(Ok(family)) => vec![family],
-            Some(Err(path)) => {
-                let unknown =
-                    |_| refusal!("--browser {} is not chromium, firefox or a program", path.display());
-                return which::which(path).map(Self).map_err(unknown);
-            }
-        };
-        let (apt, brew) = match families[0] {
-            Family::Chromium => ("chromium", "google-chrome"),
-            Family::Firefox => ("firefox-esr", "firefox"),
-        };
-        let install = match cfg!(target_os = "macos") {
-            true => format!("brew install --cask {brew}"),
-            false => format!("sudo apt-get install {apt}"),
-        };
-        let found = families.into_iter().find_map(Family::installed).map(Self);
-        found
-            .with_context(|| format!("no browser was found. Name one with --browser PATH, or run: {install}"))
-    }
+pub fn is_root() -> bool {
+    // SAFETY: geteuid has no preconditions.
+    unsafe { libc::geteuid() == 0 }
 }
 
 /// Dropping it ends every process that it started, and removes the profile.
@@ -121,8 +58,11 @@ pub struct Browser {
 }
 
 impl Browser {
-    pub fn start(Program(program): &Program, url: &str) -> Result<Self> {
-        let profile = TempDir::with_prefix("tensormark-").context("cannot make a browser profile")?;
+    pub fn start(program: &Program, url: &str) -> Result<Self> {
+        let (parent, Program(program)) = (program.profile_parent(), program);
+        let profile = fs::create_dir_all(&parent)
+            .and_then(|()| TempDir::with_prefix_in("tensormark-", &parent))
+            .with_context(|| format!("cannot make a browser profile in {}", parent.display()))?;
         let folder = profile.path();
         let mut command = Command::new(std::path::absolute(program)?);
         match Family::of_program(program) {
@@ -132,6 +72,7 @@ impl Browser {
                     ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
                 command
                     .args(chromium_flags())
+                    .args(is_root().then_some(NO_SANDBOX))
                     .args(offline)
                     .arg(format!("--user-data-dir={}", folder.display()));
             }
@@ -167,7 +108,10 @@ impl Browser {
             self.child.wait().await.map_or_else(|error| error.to_string(), |status| status.to_string());
         let log = fs::read(self.profile.path().join(LOG)).unwrap_or_default();
         let log = String::from_utf8_lossy(&log);
-        let crash_message = log.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it printed nothing");
+        // A stack trace follows Chromium's fatal line, and says nothing.
+        let fatal = log.lines().find(|line| line.contains("FATAL"));
+        let last = || log.lines().rfind(|line| !line.trim().is_empty());
+        let crash_message = fatal.or_else(last).unwrap_or("it printed nothing");
         anyhow!("{crash_message}").context(format!("the browser ended ({status})"))
     }
 }

@@ -9,12 +9,13 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::timeout;
 
 use super::args::BrowserArgs;
-use super::browser::{Browser, Family, Program};
+use super::browser::Browser;
 use super::exit::refusal;
 use super::mailbox::{Event, Mailbox};
-use super::server;
+use super::program::{Family, Program};
 use super::site::Site;
 use super::webdriver::{self, Session};
+use super::{server, terminal};
 use crate::remote::{FRAGMENT, Job, Message};
 
 /// The page is heard from every few seconds, whatever its kernels do.
@@ -24,8 +25,12 @@ const LAST_WAIT: Duration = Duration::from_secs(10);
 
 /// What opens the page.
 pub enum Driver {
-    Local(Program),
-    WebDriver { endpoint: String, capabilities: serde_json::Value },
+    /// The first of these that starts.
+    Local(Vec<Program>),
+    WebDriver {
+        endpoint: String,
+        capabilities: serde_json::Value,
+    },
 }
 
 impl Driver {
@@ -68,15 +73,15 @@ pub fn drive<T>(
     let mut session = None;
     let outcome = runtime.block_on(async {
         let interrupted = interruption()?;
-        let (mailbox, events) = Mailbox::new(job)?;
+        let (mailbox, mut events) = Mailbox::new(job)?;
         let fragment = format!("{FRAGMENT}{}", mailbox.ticket());
         let (port, serving) = server::bind(port, site, mailbox.routes()).await?;
         tokio::spawn(serving);
         let work = async {
             match driver {
-                Driver::Local(program) => {
-                    let mut browser =
-                        Browser::start(&program, &format!("http://127.0.0.1:{port}/{fragment}"))?;
+                Driver::Local(programs) => {
+                    let url = format!("http://127.0.0.1:{port}/{fragment}");
+                    let mut browser = open_page(&programs, &url, &mut events).await?;
                     tokio::select! {
                         biased;
                         heard = hear(events, listen) => heard,
@@ -85,10 +90,11 @@ pub fn drive<T>(
                 }
                 Driver::WebDriver { endpoint, capabilities } => {
                     let opening = tokio::task::spawn_blocking(move || {
-                        let session = Session::new(&endpoint, capabilities)?;
+                        let session = Session::sandboxed_if_possible(&endpoint, capabilities)?;
                         session.goto(&format!("http://localhost:{port}/{fragment}")).map(|()| session)
                     });
                     session = Some(opening.await?.context("cannot open the page through --webdriver")?);
+                    page_opened(&mut events).await?;
                     hear(events, listen).await
                 }
             }
@@ -103,13 +109,43 @@ pub fn drive<T>(
     outcome
 }
 
+/// One browser may be unable to start where the next works, as on a host that allows only Chrome a sandbox.
+async fn open_page(
+    programs: &[Program],
+    url: &str,
+    events: &mut UnboundedReceiver<Event>,
+) -> Result<Browser> {
+    let mut start = async |program| {
+        let mut browser = Browser::start(program, url)?;
+        tokio::select! {
+            biased;
+            opened = page_opened(events) => opened.map(|()| browser),
+            error = browser.ended() => Err(error),
+        }
+    };
+    let (last, earlier) = programs.split_last().expect("a search finds a program or fails");
+    for program in earlier {
+        match start(program).await {
+            Ok(browser) => return Ok(browser),
+            Err(error) => terminal::note(&format!("Passing over {}: {error:#}", program.0.display())),
+        }
+    }
+    start(last).await.with_context(|| format!("cannot use {}", last.0.display()))
+}
+
+/// The first event is the page's claim of the job.
+async fn page_opened(events: &mut UnboundedReceiver<Event>) -> Result<()> {
+    let claim = timeout(SILENCE_LIMIT, events.recv()).await.ok().flatten();
+    claim
+        .map(drop)
+        .context("the browser did not open the page; it must be able to reach this program as localhost")
+}
+
 async fn hear<T>(
     mut events: UnboundedReceiver<Event>,
     mut listen: impl FnMut(Message) -> Option<T>,
 ) -> Result<T> {
-    let mut silence = "the browser did not open the page; it must be able to reach this program as localhost";
     while let Ok(Some(event)) = timeout(SILENCE_LIMIT, events.recv()).await {
-        silence = "the page stopped answering";
         match event {
             Event::Alive => {}
             Event::Gone => bail!("the browser or its page was closed or crashed"),
@@ -121,7 +157,7 @@ async fn hear<T>(
             }
         }
     }
-    bail!(silence)
+    bail!("the page stopped answering")
 }
 
 /// From this call on the signals no longer end the process, so a second Ctrl-C cannot cut the clean-up short.

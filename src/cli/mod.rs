@@ -12,6 +12,7 @@ mod import;
 mod job;
 mod mailbox;
 pub mod print;
+mod program;
 mod run;
 mod server;
 mod site;
@@ -23,9 +24,10 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use args::{Cli, Command};
-pub use browser::{Family, chromium_flags};
+pub use browser::is_root;
 use clap::Parser;
 use exit::{Exit, refusal};
+pub use program::Family;
 use tensormark_suite::presets::{self, Preset};
 use tensormark_view::table::TextTable;
 

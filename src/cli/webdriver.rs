@@ -7,7 +7,9 @@ use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 use ureq::Agent;
 
-use super::browser::{Family, chromium_flags};
+use super::browser::{NO_SANDBOX, chromium_flags};
+use super::program::Family;
+use super::terminal;
 
 /// A grid may queue a session for a while.
 const COMMAND_LIMIT: Duration = Duration::from_secs(300);
@@ -33,6 +35,22 @@ pub fn headless(family: Option<Family>, binary: Option<&Path>) -> Value {
     capabilities
 }
 
+/// Returns whether the capabilities had a Chromium to turn it off for.
+pub fn turn_sandbox_off(capabilities: &mut Value) -> bool {
+    let args = capabilities.pointer_mut("/goog:chromeOptions/args").and_then(Value::as_array_mut);
+    args.map(|args| args.push(NO_SANDBOX.into())).is_some()
+}
+
+/// The endpoint was reached, and its browser did not start.
+#[derive(Debug)]
+struct NotCreated(String);
+
+impl std::fmt::Display for NotCreated {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
 /// Dropping it closes the browser.
 pub struct Session {
     agent: Agent,
@@ -48,6 +66,18 @@ impl Session {
         let made = value_of(agent.post(&sessions).send_json(request)?)?;
         let id = made["sessionId"].as_str().context("the endpoint's answer has no sessionId")?;
         Ok(Self { agent, url: format!("{sessions}/{id}") })
+    }
+
+    /// Only the endpoint knows whether its browser can have a sandbox, so it is asked for one first.
+    pub fn sandboxed_if_possible(endpoint: &str, mut capabilities: Value) -> Result<Self> {
+        match Self::new(endpoint, capabilities.clone()) {
+            Err(error) if error.is::<NotCreated>() && turn_sandbox_off(&mut capabilities) => {
+                let session = Self::new(endpoint, capabilities)?;
+                terminal::note("The endpoint's browser did not start with its sandbox, so it runs without.");
+                Ok(session)
+            }
+            outcome => outcome,
+        }
     }
 
     pub fn goto(&self, url: &str) -> Result<()> {
@@ -75,7 +105,11 @@ fn value_of(mut response: ureq::http::Response<ureq::Body>) -> Result<Value> {
     let body = response.body_mut().read_json::<Value>();
     let body = body.with_context(|| format!("the answer ({status}) is not WebDriver's"))?;
     if !status.is_success() {
-        bail!("{}", body["value"]["message"].as_str().unwrap_or(status.as_str()));
+        let message = body["value"]["message"].as_str().unwrap_or(status.as_str()).to_string();
+        if body["value"]["error"] == "session not created" {
+            bail!(NotCreated(message));
+        }
+        bail!(message);
     }
     Ok(body["value"].clone())
 }

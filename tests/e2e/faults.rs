@@ -24,7 +24,7 @@ fn long_suite() -> String {
 /// tunnel has carried a finished case to the CLI.
 fn start_and_await_a_case(sandbox: &Sandbox) -> Running {
     let tunnel = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (port, chromium) = (tunnel.local_addr().unwrap().port(), Family::Chromium.installed().unwrap());
+    let (port, chromium) = (tunnel.local_addr().unwrap().port(), Family::Chromium.installed().remove(0));
     let (here, chromium) = (sandbox.path("").display().to_string(), chromium.display());
     sandbox.script(
         "browser",

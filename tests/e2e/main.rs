@@ -1,6 +1,7 @@
 //! The built product in real browsers. Needs `dist/`, so plain `cargo test` skips it:
 //! `trunk build && cargo test --test e2e -- --test-threads 1`.
 
+mod browsers;
 mod conditions;
 mod faults;
 mod gate;

@@ -48,6 +48,9 @@ impl Page {
     pub fn open(family: Family, url: &str) -> Self {
         let (driver, downloads) = (Driver::start(family), TempDir::new().unwrap());
         let mut capabilities = webdriver::headless(Some(family), None);
+        if tensormark::cli::is_root() {
+            webdriver::turn_sandbox_off(&mut capabilities);
+        }
         capabilities["timeouts"] = json!({ "script": 180_000 });
         match family {
             Family::Chromium => {
