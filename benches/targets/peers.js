@@ -13,7 +13,7 @@ async function wasmOf(engine) {
  * @param {number} stack_words
  */
 function batch(slot, calls, stack_words) {
-  return { Time: { slot, lead_in: 0, calls, casts_only: false, stack_words, tick_ns: 0 } };
+  return { Time: { slot, lead_in: 0, calls, part: "Whole", stack_words, tick_ns: 0 } };
 }
 
 /**

@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tensormark_protocol::{Batch, FirstCall, Loaded, Request, Task, Trajectory, Trial};
+use tensormark_protocol::{Batch, FirstCall, Loaded, Part, Request, Task, Trajectory, Trial};
 use tensormark_run::Module;
 use tensormark_suite::tensor::HostTensor;
 use tensormark_suite::{Case, Contender, Number};
@@ -23,11 +23,16 @@ thread_local! {
 /// Gives a later call's answer, since a call must leave its inputs as they were.
 pub fn run(contender: &Contender, case: &Case) -> Result<(HostTensor, Loaded), String> {
     let (slot, task) = (0, Box::new(Task { case: case.clone(), contender: contender.clone(), seed: SEED }));
-    let time = |casts_only| {
-        Request::Time(Batch { slot, lead_in: 0, calls: 1, casts_only, stack_words: 0, tick_ns: 0.0 })
-    };
-    let requests = [Request::Load { slot, task }, time(false), time(true), Request::Answer { slot }];
-    let (loaded, _, _, last): (Loaded, f64, f64, FirstCall) = ask(Module::from(contender), &requests)?;
+    let time = |part| Request::Time(Batch { slot, lead_in: 0, calls: 1, part, stack_words: 0, tick_ns: 0.0 });
+    let requests = [
+        Request::Load { slot, task },
+        time(Part::Whole),
+        time(Part::Casts),
+        time(Part::Operation),
+        Request::Answer { slot },
+    ];
+    let (loaded, _, _, _, last): (Loaded, f64, f64, f64, FirstCall) =
+        ask(Module::from(contender), &requests)?;
     Ok((last.output, loaded))
 }
 

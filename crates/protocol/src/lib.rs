@@ -24,6 +24,11 @@ pub const VERSION: u32 = 1;
 pub const BURN_OPTIMIZERS: &str = "burn-optimizers";
 pub const CANDLE_OPTIMIZERS: &str = "candle-optimizers";
 
+/// Starts a crash's text where the messages failed, and not the engine.
+pub const MESSAGE_LOST: &str = "a message was lost: ";
+/// Starts an error's text where a module could not fetch the rest of its code.
+pub const CODE_MISSING: &str = "code is missing: ";
+
 /// What a module says it was built from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ModuleInfo {
@@ -88,12 +93,20 @@ pub struct Batch {
     /// Untimed calls first, which bring the data back into the caches.
     pub lead_in: u32,
     pub calls: u32,
-    /// Time only a bridged contender's casts.
-    pub casts_only: bool,
+    pub part: Part,
     /// How far down the machine's stack to make the calls.
     pub stack_words: u32,
     /// As measured, for spending a handicap without bias.
     pub tick_ns: f64,
+}
+
+/// What a batch calls. Only a bridged contender has parts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Part {
+    Whole,
+    Casts,
+    /// On inputs that were cast beforehand.
+    Operation,
 }
 
 /// To the checker.

@@ -4,6 +4,7 @@ use tensormark_report::stats::{LOOKS, Rule, Verdict, median};
 use tensormark_report::{CaseReport, ContenderResult, Status};
 use tensormark_suite::Number;
 
+use crate::pace::Pace;
 use crate::timing::Sample;
 
 pub(super) struct Entry {
@@ -71,6 +72,11 @@ impl Seat {
         result.cast_share = sample.cast_share.map(|_| median(self.cast_shares.iter().copied()));
     }
 
+    /// Until then the budget limits only the extra calls that a suite asks for: no verdict comes sooner.
+    pub fn awaits_first_look(&self) -> bool {
+        self.replicates < LOOKS[0]
+    }
+
     pub fn has_spent(&self, budget_s: f64) -> bool {
         self.fell_short || self.spent_ns >= budget_s * 1e9
     }
@@ -88,14 +94,16 @@ impl Entry {
     }
 
     /// Lets go of the contenders that are settled or out of budget. Returns how many were the latter.
-    pub fn release(&mut self, row: &CaseReport, rule: &Rule, budget_s: f64) -> usize {
+    pub fn release(&mut self, row: &CaseReport, rule: &Rule, pace: &Pace) -> usize {
         let replicates = self.replicates();
         if LOOKS.contains(&replicates) {
             let open =
                 if LOOKS.last() == Some(&replicates) { Vec::new() } else { self.open_pairs(row, rule) };
-            self.seats.retain(|seat| open.iter().any(|pair| pair.contains(&seat.contender)));
+            let is_cut_short = |seat: &Seat| pace.owes_timed_calls(seat) && seat.has_spent(pace.budget_s);
+            self.seats
+                .retain(|seat| is_cut_short(seat) || open.iter().any(|pair| pair.contains(&seat.contender)));
         }
-        self.seats.extract_if(.., |seat| seat.replicates > 0 && seat.has_spent(budget_s)).count()
+        self.seats.extract_if(.., |seat| !seat.awaits_first_look() && seat.has_spent(pace.budget_s)).count()
     }
 
     /// The undecided pairs that matter: each contender against the baseline and against the leader.

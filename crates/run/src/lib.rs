@@ -6,6 +6,7 @@
 //! It must not know the browser, any engine's library, or how results are worded.
 
 mod admission;
+mod cast_share;
 mod crew;
 mod entry;
 mod host;

@@ -64,6 +64,8 @@ pub struct BatchSize {
 #[derive(Clone, Copy, Debug)]
 pub struct Timing {
     pub size: BatchSize,
+    /// Without those that `iterations` adds.
+    pub usual_batches: usize,
     pub least_batches: usize,
     pub most_batches: usize,
     pub reloads: bool,
@@ -89,14 +91,19 @@ impl Pace {
         warmed_calls < self.least_warm_calls
     }
 
+    /// Whether `iterations` asks for more.
+    pub fn owes_timed_calls(&self, seat: &Seat) -> bool {
+        seat.timed_calls < self.least_timed_calls
+    }
+
     pub fn warm_up(&self, seat: &Seat, warmed_calls: u64) -> BatchSize {
         let calls = calls_in(BATCH_NS.max(self.tick_ns * TICKS_PER_BATCH / 2.0), seat.call_ns);
-        BatchSize::of(
-            seat.call_ns,
-            seat.moved_bytes,
-            calls,
-            self.least_warm_calls.saturating_sub(warmed_calls),
-        )
+        let owed = if seat.has_spent(self.budget_s) {
+            0
+        } else {
+            self.least_warm_calls.saturating_sub(warmed_calls)
+        };
+        BatchSize::of(seat.call_ns, seat.moved_bytes, calls, owed)
     }
 
     /// `jitter`, from 0 to 1, is shared by a case's contenders. It varies the batch, so that the clock's
@@ -115,11 +122,12 @@ impl Pace {
         // Every contender runs until the first look, so `iterations` is met by then.
         let replicates_left = LOOKS[0].saturating_sub(seat.replicates).max(1) as u64;
         let owed = self.least_timed_calls.saturating_sub(seat.timed_calls).div_ceil(replicates_left);
+        let owed = if seat.has_spent(self.budget_s) { 0 } else { owed };
         let size = BatchSize::of(about_ns, seat.moved_bytes, calls, owed.div_ceil(usual));
         let [least_batches, most_batches] =
             [usual, close].map(|batches| batches.max(owed.div_ceil(size.calls.into())) as usize);
         let reloads = seat.load_s.is_some_and(|seconds| seconds * shift < RELOAD_BELOW_S);
-        Timing { size, least_batches, most_batches, reloads }
+        Timing { size, usual_batches: usual as usize, least_batches, most_batches, reloads }
     }
 
     /// How long to wait for a request whose calls beyond the first should take `more_ns`.

@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use tensormark_protocol::Batch;
+use tensormark_protocol::{Batch, Part};
 use tensormark_suite::Plan;
 
 use crate::crew::{Crew, Member};
@@ -73,11 +73,11 @@ impl<L: Host> Replicate<'_, L> {
         member: &mut Member<'_, L>,
         seat: &mut Seat,
         BatchSize { lead_in, calls }: BatchSize,
-        casts_only: bool,
+        part: Part,
     ) -> Result<f64, Spoiled> {
         seat.stack_words = (seat.stack_words + STACK_STEP) % STACK_WORDS;
         let (slot, stack_words, tick_ns) = (seat.case as u32, seat.stack_words, self.pace.tick_ns);
-        let batch = Batch { slot, lead_in, calls, casts_only, stack_words, tick_ns };
+        let batch = Batch { slot, lead_in, calls, part, stack_words, tick_ns };
         let limit_s = self.pace.limit_s(seat.call_ns * f64::from(lead_in + calls - 1));
         let batch_ns = member.ask(async |worker| worker.time_ns(batch, limit_s).await).await;
         if self.host.interruptions() != self.interruptions {

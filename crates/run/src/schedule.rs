@@ -130,7 +130,7 @@ impl<'a, L: Host, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
             let row = &mut self.report.cases[entry.case];
             row.conclude(&self.rule);
             if sampled {
-                self.out_of_budget += entry.release(row, &self.rule, pace.budget_s);
+                self.out_of_budget += entry.release(row, &self.rule, &pace);
             }
             self.progress.changed.push(entry.case);
         }

@@ -2,6 +2,7 @@
 
 use rand::Rng;
 use rand::seq::SliceRandom;
+use tensormark_protocol::Part;
 
 use crate::Host;
 use crate::crew::Crew;
@@ -30,14 +31,15 @@ struct Turn<'a> {
 }
 
 impl Turn<'_> {
-    /// A seat whose budget ran out may not be warm, so it is timed only if it has no sample at all.
+    /// After the first look, a seat whose budget ran out may not be warm, and so is not timed.
     fn is_due(&self, case: &[Self], budget_s: f64) -> bool {
         let (done, Timing { least_batches, most_batches, .. }) = (self.times_ns.len(), self.timing);
         // The first numbers should come early.
         let is_first = self.seat.replicates == 0;
         let is_wanted = done < least_batches
             || (done < most_batches && !is_first && case.iter().any(|rival| self.is_blurred_with(rival)));
-        (done == 0 && is_first) || (is_wanted && !self.seat.has_spent(budget_s))
+        (done < self.timing.usual_batches && self.seat.awaits_first_look())
+            || (is_wanted && !self.seat.has_spent(budget_s))
     }
 
     fn faster_half(&self) -> &[f64] {
@@ -113,7 +115,7 @@ impl<L: Host> Replicate<'_, L> {
                 if !times_ns.is_empty() && timing.reloads {
                     self.load(member, seat).await?;
                 }
-                let call_ns = self.batch(member, seat, timing.size, false).await?;
+                let call_ns = self.batch(member, seat, timing.size, Part::Whole).await?;
                 times_ns.insert(times_ns.partition_point(|&ns| ns < call_ns), call_ns);
             }
         }
@@ -127,9 +129,9 @@ impl<L: Host> Replicate<'_, L> {
             let (call_ns, contender) = (turn.call_ns(self.pace.tick_ns), turn.seat.contender);
             let mut cast_share = None;
             if self.plan.contenders[contender].is_bridged() {
-                let casts_ns =
-                    self.batch(&mut crew.members[contender], turn.seat, turn.timing.size, true).await?;
-                cast_share = Some((casts_ns / call_ns).min(1.0));
+                let (member, seat, size) = (&mut crew.members[contender], &mut *turn.seat, turn.timing.size);
+                let time_ns = async |part| self.batch(member, seat, size, part).await;
+                cast_share = crate::cast_share::measure(turn.times_ns.len(), time_ns).await?;
             }
             let calls = turn.times_ns.len() as u64 * u64::from(turn.timing.size.calls);
             samples.push(Some(Sample { call_ns, calls, cast_share }));

@@ -5,6 +5,8 @@
 
 use std::cell::Cell;
 
+use tensormark_protocol::Part;
+
 use crate::Host;
 use crate::crew::Member;
 use crate::entry::Seat;
@@ -133,8 +135,10 @@ impl<L: Host> Replicate<'_, L> {
             let patience_s = compiler.patience_s(member.start_s());
             let silence = (self.host.now_s() - compiler.delivered_s.get()) / patience_s;
             cold.retain_mut(|warming| {
-                let is_wanted = self.pace.owes_warm_up(warming.calls) || !warming.is_warm(silence);
-                is_wanted && warming.seat.reserve(2, self.pace.budget_s)
+                let is_cold = !warming.is_warm(silence);
+                let is_wanted = self.pace.owes_warm_up(warming.calls) || is_cold;
+                (is_cold && warming.seat.awaits_first_look())
+                    || (is_wanted && warming.seat.reserve(2, self.pace.budget_s))
             });
             if cold.is_empty() {
                 compiler.workers.update(|workers| workers - 1);
@@ -168,7 +172,7 @@ impl<L: Host> Replicate<'_, L> {
         }
         let began_s = self.host.now_s();
         compiler.free_cores.update(|free| free - cores);
-        let call_ns = self.batch(member, warming.seat, size, false).await;
+        let call_ns = self.batch(member, warming.seat, size, Part::Whole).await;
         compiler.free_cores.update(|free| free + cores);
         if warming.observe(call_ns?.max(self.pace.tick_ns / f64::from(size.calls)), size.calls) {
             // The new code was there when the batch began, however long ago that is.

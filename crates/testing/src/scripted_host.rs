@@ -9,7 +9,7 @@ use rand::{Rng, SeedableRng};
 use rand_distr::{Exp1, StandardNormal};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use tensormark_protocol::{
-    Batch, Ceilings, Checked, Finding, Loaded, Question, Task, TensorStats, Trajectory, Trial,
+    Batch, Ceilings, Checked, Finding, Loaded, Part, Question, Task, TensorStats, Trajectory, Trial,
 };
 use tensormark_report::{Environment, ModuleReport, Report};
 use tensormark_run::{Host, Module, Pause, Worker, WorkerError};
@@ -77,6 +77,8 @@ pub struct ScriptedHost {
     /// The contender of every load.
     pub loads: RefCell<Vec<String>>,
     pub checker_fault: Option<WorkerError>,
+    /// Of a bridged contender's call.
+    pub cast_share: f64,
     /// Every batch, as its worker's number, its case and contender, and its calls.
     pub batches: RefCell<Vec<(u32, String, String, u32)>>,
     pub workers_started: Cell<u32>,
@@ -101,6 +103,7 @@ impl ScriptedHost {
             load_ns: |_| 0.0,
             loads: RefCell::default(),
             checker_fault: None,
+            cast_share: 0.25,
             batches: RefCell::default(),
             workers_started: Cell::new(0),
             most_slots: Cell::new(0),
@@ -322,7 +325,11 @@ impl Worker for ScriptedWorker<'_> {
         let cold = self.host.cold_calls.saturating_sub(batch.lead_in).min(batch.calls);
         let ns = self.call(batch.slot, batch.calls, limit_s)?
             * (1.0 + 0.5 * f64::from(cold) / f64::from(batch.calls));
-        Ok(if batch.casts_only { ns / 4.0 } else { ns })
+        Ok(match batch.part {
+            Part::Whole => ns,
+            Part::Casts => ns * self.host.cast_share,
+            Part::Operation => ns * (1.0 - self.host.cast_share),
+        })
     }
 
     async fn train(&self, trial: Trial, limit_s: f64) -> Result<Trajectory, WorkerError> {

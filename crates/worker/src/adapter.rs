@@ -20,6 +20,9 @@ pub trait Adapter {
     }
 }
 
+/// A part of a kernel's call, to be timed alone.
+pub type PartCall<'a> = Box<dyn Fn() -> Result<(), String> + 'a>;
+
 /// One case, ready to be called any number of times.
 ///
 /// Only ONNX Runtime ever waits; the other engines' futures are ready at once.
@@ -31,6 +34,11 @@ pub trait Kernel {
 
     /// Only the casts that [`Self::call`] makes for a bridged contender.
     fn casts(&self) -> Result<(), String>;
+
+    /// The rest of a bridged contender's call, on inputs that are cast now.
+    fn without_casts(&self) -> Result<PartCall<'_>, String> {
+        Err("this engine has no precision bridge".into())
+    }
 
     fn read(&self, output: Self::Output) -> Result<HostTensor, String>;
 }

@@ -126,6 +126,12 @@ impl<T: EngineTensor> Kernel for EagerKernel<T> {
         Ok(())
     }
 
+    fn without_casts(&self) -> Result<crate::PartCall<'_>, String> {
+        let cast = (0..self.inputs.tensors.len()).map(|position| self.inputs.get(position));
+        let inputs = Inputs { tensors: cast.collect::<Result<_, _>>().map_err(error_text)?, bridge: None };
+        Ok(Box::new(move || black_box((self.operation)(black_box(&inputs))).map(drop).map_err(error_text)))
+    }
+
     fn read(&self, output: T) -> Result<HostTensor, String> {
         let mut output = output.into_host().map_err(error_text)?;
         if let Some(axis) = self.kept_axis.filter(|&axis| output.shape.get(axis) == Some(&1)) {

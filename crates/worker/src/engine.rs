@@ -6,14 +6,14 @@ use std::hint::black_box;
 use std::rc::Rc;
 
 use js_sys::Math::random;
-use tensormark_protocol::{Batch, FirstCall, Loaded, Request, Task};
+use tensormark_protocol::{Batch, FirstCall, Loaded, Part, Request, Task};
 use wasm_bindgen::JsValue;
 
 use crate::allocator::ShufflingAllocator;
 use crate::clock::{now_ns, tick_ns};
 use crate::layout::{heap_clutter, lower_on_stack};
 use crate::port::{self, reply};
-use crate::{Adapter, Kernel};
+use crate::{Adapter, Kernel, PartCall};
 
 /// `allocator` must be the module's global allocator.
 pub fn serve<A: Adapter + 'static>(allocator: &'static ShufflingAllocator) {
@@ -72,10 +72,10 @@ impl<K: Kernel> Slot<K> {
     }
 
     /// Each output is freed before the next call, on every engine, and that is part of the time.
-    async fn repeat(&self, calls: u32, casts_only: bool) -> Result<(), String> {
+    async fn repeat(&self, calls: u32, part: Option<&PartCall<'_>>) -> Result<(), String> {
         for _ in 0..calls {
-            if casts_only {
-                self.kernel.casts()?;
+            if let Some(part) = part {
+                part()?;
             } else {
                 black_box(black_box(&self.kernel).call().await?);
             }
@@ -84,9 +84,14 @@ impl<K: Kernel> Slot<K> {
     }
 
     async fn time(&self, batch: Batch) -> Result<f64, String> {
-        self.repeat(batch.lead_in, batch.casts_only).await?;
+        let part: Option<PartCall> = match batch.part {
+            Part::Whole => None,
+            Part::Casts => Some(Box::new(|| self.kernel.casts())),
+            Part::Operation => Some(self.kernel.without_casts()?),
+        };
+        self.repeat(batch.lead_in, part.as_ref()).await?;
         let start = now_ns();
-        self.repeat(batch.calls, batch.casts_only).await?;
+        self.repeat(batch.calls, part.as_ref()).await?;
         let mut elapsed = now_ns() - start;
         if self.handicap > 0.0 {
             // A wait always ends on a tick, so aim a random part of one short.

@@ -17,5 +17,5 @@ mod module_info;
 pub mod port;
 pub mod quantize;
 
-pub use adapter::{Adapter, Kernel};
+pub use adapter::{Adapter, Kernel, PartCall};
 pub use module_info::module_info;

@@ -1,4 +1,4 @@
-//! A worker's end of the protocol: requests in; replies and last words out.
+//! A worker's end of the protocol: requests in; replies and crash messages out.
 
 use std::fmt::Display;
 use std::rc::Rc;
@@ -6,13 +6,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tensormark_protocol::ModuleInfo;
+use tensormark_protocol::{MESSAGE_LOST, ModuleInfo};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
 extern "C" {
-    #[wasm_bindgen(js_name = postMessage)]
-    fn post(message: &JsValue);
+    #[wasm_bindgen(catch, js_name = postMessage)]
+    fn post_message(message: &JsValue) -> Result<(), js_sys::Error>;
 
     #[wasm_bindgen(js_name = addEventListener)]
     fn listen(event: &str, listener: &JsValue);
@@ -21,6 +21,12 @@ extern "C" {
     type MessageEvent;
     #[wasm_bindgen(method, getter)]
     fn data(this: &MessageEvent) -> JsValue;
+}
+
+fn post(message: &JsValue) {
+    if let Err(error) = post_message(message) {
+        crash_message(format_args!("{MESSAGE_LOST}{}", String::from(error.message())));
+    }
 }
 
 /// Seeds do not fit a JavaScript number, so 64-bit integers travel as `BigInt`.
@@ -46,7 +52,7 @@ pub fn serve<R: DeserializeOwned>(info: &ModuleInfo, answer: impl AsyncFn(R) -> 
         wasm_bindgen_futures::spawn_local(async move {
             match serde_wasm_bindgen::from_value(event.data()) {
                 Ok(request) => post(&answer(request).await),
-                Err(error) => crash_message(format_args!("could not read a request: {error}")),
+                Err(error) => crash_message(format_args!("{MESSAGE_LOST}{error}")),
             }
         });
     });

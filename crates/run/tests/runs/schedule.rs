@@ -14,15 +14,15 @@ use tensormark_testing::scripted_host::{Act, Noise, ScriptedHost, contenders, mi
 use tensormark_view::calibrate::{self, Calibration};
 use tensormark_view::words;
 
-fn quiet() -> ScriptedHost {
+pub fn quiet() -> ScriptedHost {
     ScriptedHost::new(1, Noise::QUIET, |_, _| 1e6)
 }
 
-fn three() -> String {
+pub fn three() -> String {
     contenders(&[("a", 0.0), ("b", 50.0), ("c", 100.0)])
 }
 
-fn codes(report: &Report) -> Vec<&str> {
+pub fn codes(report: &Report) -> Vec<&str> {
     report.warnings.iter().map(|warning| warning.code.as_str()).collect()
 }
 
@@ -257,14 +257,40 @@ fn a_pair_just_inside_the_margin_is_given_up() {
 }
 
 #[test]
-fn a_spent_budget_leaves_the_result_ok_and_undecided() {
-    let host = ScriptedHost::new(1, Noise::QUIET, |_, _| 0.2e9);
-    let report = host.run(&plan(&format!("benchmark.benchmark_timeout_s = 1\n{}", three()), 1));
-    assert!(report.rows().all(|row| row.result().status == Status::Ok && row.result().median_ns.is_some()));
-    assert_eq!(report.cases[0].results[1].verdict, Some(Verdict::Undecided));
-    assert_eq!(codes(&report), ["budget_spent"]);
-    assert!(report.elapsed_s < 5.0, "{}", report.elapsed_s);
+fn the_budget_ends_no_pair_before_its_first_look() {
+    let noise = Noise { slow_tier_ns: 0.35e9, ..Noise::QUIET };
+    let head = |handicap| {
+        format!("benchmark.benchmark_timeout_s = 1\n{}", contenders(&[("a", 0.0), ("b", handicap)]))
+    };
+    let report = ScriptedHost::new(1, noise, |_, _| 25e6).run(&plan(&head(1000.0), 1));
+    let slow = &report.cases[0].results[1];
+    assert_eq!(
+        (slow.verdict, slow.samples_ns.len(), codes(&report)),
+        (Some(Verdict::Slower), LOOKS[0], vec![])
+    );
+    assert!(slow.samples_ns.iter().all(|&ns| ns < 290_000_000), "it was warm: {:?}", slow.samples_ns);
 
+    let report =
+        ScriptedHost::new(1, Noise { per_copy: 0.05, ..noise }, |_, _| 0.2e9).run(&plan(&head(0.0), 1));
+    let close = &report.cases[0].results[1];
+    assert_eq!((close.verdict, close.samples_ns.len()), (Some(Verdict::Undecided), LOOKS[0]));
+    assert!(codes(&report).contains(&"budget_spent"));
+}
+
+#[test]
+fn the_budget_limits_iterations_and_each_call() {
+    let endless =
+        "benchmark = { benchmark_timeout_s = 1, iterations = 1000000000, warmup_iterations = 1000000000 }";
+    let host = quiet();
+    let report = host.run(&plan(&format!("{endless}\n{}", three()), 1));
+    assert_eq!(
+        (report.cases[0].results[1].verdict, codes(&report)),
+        (Some(Verdict::Slower), vec!["budget_spent"])
+    );
+    let calls: u32 = host.batches.borrow().iter().filter(|batch| batch.2 == "a").map(|batch| batch.3).sum();
+    assert!((900..1300).contains(&calls), "{calls} calls of 1 ms");
+
+    let host = ScriptedHost::new(1, Noise::QUIET, |_, _| 0.2e9);
     let report = host.run(&plan(&format!("benchmark.benchmark_timeout_s = 0.35\n{}", three()), 1));
     let statuses: Vec<_> = report.rows().map(|row| row.result().status).collect();
     assert_eq!(statuses, [Status::Ok, Status::Ok, Status::TimedOut]);
