@@ -10,7 +10,7 @@ pub enum Exit {
 
 impl Exit {
     pub fn of_error(error: &anyhow::Error) -> Self {
-        if error.is::<Refusal>() { Self::BadInput } else { Self::CouldNotRun }
+        if error.is::<UsageError>() { Self::BadInput } else { Self::CouldNotRun }
     }
 
     /// Work that was cut short has neither passed nor failed.
@@ -25,19 +25,19 @@ impl Exit {
 
 /// An error that the user mends by changing an argument or a file.
 #[derive(Debug)]
-pub struct Refusal(pub String);
+pub struct UsageError(pub String);
 
-impl std::fmt::Display for Refusal {
+impl std::fmt::Display for UsageError {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str(&self.0)
     }
 }
 
-impl std::error::Error for Refusal {}
+impl std::error::Error for UsageError {}
 
 macro_rules! refusal {
     ($($message:tt)+) => {
-        anyhow::Error::new($crate::cli::exit::Refusal(format!($($message)+)))
+        anyhow::Error::new($crate::cli::exit::UsageError(format!($($message)+)))
     };
 }
 

@@ -4,6 +4,7 @@
 mod args;
 mod browser;
 pub mod build;
+mod build_dir;
 mod exit;
 mod files;
 pub mod gate;

@@ -1,30 +1,23 @@
-//! The package's own sources, carried inside the binary, and the cache in which they are built.
+//! The workspace's own sources, carried inside the binary.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
-use std::fs::{self, File, Permissions};
-use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
 use rust_embed::Embed;
-use sha2::{Digest, Sha256};
 use toml::Table;
 
-use super::terminal;
+/// Contents by path.
+pub type Sources = BTreeMap<String, Cow<'static, [u8]>>;
 
-/// By path. What it takes to build the site and a module, and no more.
-fn files() -> BTreeMap<String, Cow<'static, [u8]>> {
-    let mut files = BTreeMap::new();
+/// What it takes to build the site and a module.
+pub fn carried() -> Sources {
+    let mut files = Sources::new();
     macro_rules! carry {
         (files $($file:literal)*, folders $($folder:tt)*) => {
             $(files.insert($file.to_string(), Cow::from(&include_bytes!(concat!("../../", $file))[..]));)*
             $({
                 #[derive(Embed)]
                 #[folder = $folder]
-                #[allow_missing = true]
                 struct Folder;
                 files.extend(Folder::iter().filter_map(|path| {
                     Some((format!("{}/{path}", $folder), Folder::get(&path)?.data))
@@ -34,106 +27,25 @@ fn files() -> BTreeMap<String, Cow<'static, [u8]>> {
     }
     carry!(
         files ".cargo/config.toml" "Cargo.lock" "Cargo.toml" "README.md" "Trunk.toml" "index.html",
-        folders "presets" "scripts" "src" "style" "web"
+        folders "crates" "presets" "scripts" "src" "style" "web"
     );
+    // Cargo refuses a target whose files are missing.
+    let mut root = read_toml(&files, "Cargo.toml");
+    root.retain(|key, _| !matches!(key, "test" | "bench"));
+    write_toml(&mut files, "Cargo.toml", &root);
     files
 }
 
-/// This build's part of the cache. Two commits can share a version, so the name holds a digest too.
-pub fn cache() -> Result<PathBuf> {
-    let mut digest = Sha256::new();
-    for (path, bytes) in files() {
-        digest.update(path);
-        digest.update(bytes);
-    }
-    let digest = format!("{:x}", digest.finalize());
-    Ok(cache_root()?.join(format!("{}-{digest:.12}", env!("CARGO_PKG_VERSION"))))
+/// The tag in index.html for each wasm module that Trunk builds.
+pub fn module_links(sources: &Sources) -> impl Iterator<Item = &str> {
+    let page = str::from_utf8(&sources["index.html"]).expect("Trunk has read it");
+    page.split('<').filter(|tag| tag.starts_with("link") && tag.contains(r#"rel="rust""#))
 }
 
-fn cache_root() -> Result<PathBuf> {
-    match std::env::var_os("TENSORMARK_CACHE").filter(|folder| !folder.is_empty()) {
-        Some(folder) => Ok(std::path::absolute(folder)?),
-        None => Ok(dirs::cache_dir()
-            .context("there is no cache folder; set TENSORMARK_CACHE")?
-            .join("tensormark")),
-    }
+pub fn read_toml(sources: &Sources, path: &str) -> Table {
+    toml::from_slice(&sources[path]).expect("Cargo has read it")
 }
 
-/// The sources on disk, as they were carried, for one process at a time.
-pub struct Workshop {
-    pub folder: PathBuf,
-    /// Shared by all versions, so that dependencies are compiled once.
-    pub target: PathBuf,
-    _lock: File,
-}
-
-impl Workshop {
-    pub fn folder() -> Result<PathBuf> {
-        Ok(cache()?.join("sources"))
-    }
-
-    pub fn open() -> Result<Self> {
-        let (root, folder) = (cache_root()?, Self::folder()?);
-        let unwritable =
-            || format!("cannot write to {}; set TENSORMARK_CACHE to another folder", root.display());
-        fs::create_dir_all(&folder).with_context(unwritable)?;
-        let lock = File::create(root.join("lock")).with_context(unwritable)?;
-        if lock.try_lock().is_err() {
-            terminal::note("Waiting for another tensormark to finish its build.");
-            lock.lock()?;
-        }
-        let workshop = Self { folder, target: root.join("target"), _lock: lock };
-        let mut files = files();
-        files.insert("Cargo.toml".into(), manifest().to_string().into_bytes().into());
-        files.iter().try_for_each(|(path, bytes)| workshop.write(path, bytes)).with_context(unwritable)?;
-        Ok(workshop)
-    }
-
-    /// Even over an equal file: Cargo goes by dates, and last built perhaps another version's sources.
-    pub fn write(&self, path: &str, bytes: &[u8]) -> std::io::Result<()> {
-        let file = self.folder.join(path);
-        fs::create_dir_all(file.parent().unwrap_or(&self.folder))?;
-        fs::write(&file, bytes)?;
-        let mode = if bytes.starts_with(b"#!") { 0o755 } else { 0o644 };
-        fs::set_permissions(&file, Permissions::from_mode(mode))
-    }
-
-    /// Runs in the sources, free of the flags in the user's environment, which would drop simd128.
-    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let mut command = Command::new(program);
-        command.current_dir(&self.folder).stdin(Stdio::null()).env("CARGO_TARGET_DIR", &self.target);
-        command.env_remove("RUSTFLAGS").env_remove("CARGO_ENCODED_RUSTFLAGS");
-        command
-    }
-
-    /// Installs nothing. The error gives the command for each tool that is missing.
-    pub fn require(&self, tools: &[&str]) -> Result<()> {
-        let mut check = self.command("bash");
-        let missing = output_of(
-            check.args(["-c", r#"source scripts/tools.sh && list_missing "$@""#, "-"]).args(tools),
-        )?;
-        ensure!(missing.is_empty(), "this needs tools that are missing. Install them with:\n{missing}");
-        Ok(())
-    }
-}
-
-/// Ours, as a workspace of its own, without the targets whose files are not carried.
-pub fn manifest() -> Table {
-    let mut manifest: Table = include_str!("../../Cargo.toml").parse().expect("Cargo has read it");
-    manifest.retain(|key, _| !matches!(key, "test" | "bench" | "example"));
-    manifest.insert("workspace".into(), Table::new().into());
-    manifest
-}
-
-/// Shows the tool's output as it goes, on standard error.
-pub fn perform(command: &mut Command) -> Result<()> {
-    output_of(command.stdout(std::io::stderr()).stderr(Stdio::inherit())).map(drop)
-}
-
-pub fn output_of(command: &mut Command) -> Result<String> {
-    let program = command.get_program().display().to_string();
-    let output = command.output().with_context(|| format!("cannot start {program}"))?;
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{program} failed ({})\n{}", output.status, complaint.trim_end());
-    Ok(String::from_utf8_lossy(&output.stdout).trim_end().into())
+pub fn write_toml(sources: &mut Sources, path: &str, table: &Table) {
+    sources.insert(path.into(), table.to_string().into_bytes().into());
 }

@@ -5,7 +5,7 @@
 mod commands;
 mod docs;
 mod limits;
-mod manifest;
+mod own_build;
 mod reports;
 mod scripts;
 #[path = "../e2e/support/mod.rs"]

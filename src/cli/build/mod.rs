@@ -1,23 +1,28 @@
 //! `build`: one engine's worker, compiled the user's way, as one file.
 
-pub mod manifest;
+pub mod origin;
+pub mod workspace;
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::{Context, Result};
-use manifest::{Origin, Package};
+use cargo_metadata::MetadataCommand;
+use origin::Origin;
 use tensormark_protocol::module_file::ModuleFile;
 use tensormark_suite::Engine;
+use workspace::Workspace;
 
 use super::args::BuildArgs;
-use super::exit::{Exit, refusal};
+use super::build_dir::{BuildDir, perform};
+use super::exit::Exit;
 use super::files::Output;
-use super::sources::{self, Workshop, output_of, perform};
+use super::sources::{Sources, read_toml};
 use super::terminal;
 
 const TARGET: &str = "wasm32-unknown-unknown";
+/// The section of .cargo/config.toml whose flags every module needs, whatever `--rustflags` says.
+const ANY_WASM: &str = r#"cfg(target_arch = "wasm32")"#;
 /// Opens the glue, so that a module of the wrong engine is refused without running it.
 const ENGINE_MARK: &str = "// engine: ";
 
@@ -28,33 +33,35 @@ pub(super) fn engine_of(module: &ModuleFile) -> Option<Engine> {
 pub(super) fn build(args: &BuildArgs) -> Result<Exit> {
     let engine = args.engine;
     let output = Output::check(&args.output.clone().unwrap_or_else(|| format!("{engine}.js").into()), None)?;
-    let workshop = Workshop::open()?;
-    workshop.require(&["wasm-target", "wasm-bindgen"])?;
+    let build_dir = BuildDir::open()?;
+    build_dir.require(&["wasm-target", "wasm-bindgen"])?;
 
     let (origin, label) = match (&args.path, &args.version) {
-        (Some(path), _) => checkout(&workshop, path)?,
+        (Some(path), _) => Origin::checkout(path)?,
         (None, Some(version)) => (Origin::Release(version.clone()), format!("release {version}")),
         (None, None) => (Origin::Pinned, "the pinned release".into()),
     };
-    let retargeted = manifest::retarget(sources::manifest(), engine, &origin)?;
-    workshop.write("Cargo.toml", retargeted.to_string().as_bytes())?;
-    let features = ["--no-default-features", "--features", engine.name()];
-    let used = packages(
-        workshop.command("cargo").arg("metadata").args(features).args(["--filter-platform", TARGET]),
-    )
-    .with_context(|| format!("Cargo cannot get {engine} from {label}"))?;
-    manifest::verify(engine, &origin, &used)?;
+    let Workspace { sources, engine_crates, profile } = Workspace::of_one(engine, &origin)?;
+    build_dir.write(&sources)?;
+    let options = ["--all-features", "--filter-platform", TARGET].map(String::from);
+    let used = origin::packages(MetadataCommand::new().current_dir(&build_dir.folder).other_options(options))
+        .with_context(|| format!("Cargo cannot get {engine} from {label}"))?;
+    origin.verify(&engine_crates, &used)?;
 
-    let rustflags = args.rustflags.clone().unwrap_or_else(default_rustflags);
+    let rustflags = args.rustflags.clone().unwrap_or_else(|| site_rustflags(&sources, TARGET));
     let source = without_home(&format!("{label}, rustflags \"{rustflags}\""));
-    let mut cargo = workshop.command("cargo");
-    cargo.args(["build", "--target", TARGET, "--profile", "worker", "--bin", engine.name()]).args(features);
-    cargo.env("RUSTFLAGS", &rustflags).env("CARGO_PROFILE_WORKER_OPT_LEVEL", &args.opt_level);
-    perform(cargo.env("TENSORMARK_MODULE_SOURCE", &source)).with_context(|| {
+    let opt_level = format!("CARGO_PROFILE_{}_OPT_LEVEL", profile.to_uppercase().replace('-', "_"));
+    let mut cargo = build_dir.command("cargo");
+    cargo.args(["build", "--target", TARGET, "--profile", &profile]);
+    cargo.args(["--bin", engine.name(), "--features", engine.name()]);
+    cargo.env("RUSTFLAGS", format!("{rustflags} {}", site_rustflags(&sources, ANY_WASM)));
+    cargo.env(opt_level, &args.opt_level).env("TENSORMARK_MODULE_SOURCE", &source);
+    perform(&mut cargo).with_context(|| {
         format!("{engine} from {source} does not compile with this version of tensormark")
     })?;
 
-    output.write(bind(&workshop, engine)?.to_text().as_bytes())?;
+    let wasm = build_dir.target.join(format!("{TARGET}/{profile}/{engine}.wasm"));
+    output.write(bind(&build_dir, engine, &wasm)?.to_text().as_bytes())?;
     let name = toml::Value::from(output.name.to_string_lossy().as_ref());
     terminal::note(&format!(
         "Built {engine} from {source}. Name it in a suite:\n\n[[contenders]]\nengine = \"{engine}\"\nmodule = {name}"
@@ -62,43 +69,9 @@ pub(super) fn build(args: &BuildArgs) -> Result<Exit> {
     Ok(Exit::Passed)
 }
 
-/// With words for it that name its commit, but not where it lies: reports get shared.
-fn checkout(workshop: &Workshop, path: &Path) -> Result<(Origin, String)> {
-    let manifest = path.join("Cargo.toml").canonicalize();
-    let manifest =
-        manifest.map_err(|error| refusal!("--path {} has no Cargo.toml: {error}", path.display()))?;
-    let folder = manifest.parent().unwrap_or(path);
-    let members = packages(
-        workshop.command("cargo").args(["metadata", "--no-deps", "--manifest-path"]).arg(&manifest),
-    )?;
-
-    let git = |args: &[&str]| output_of(Command::new("git").arg("-C").arg(folder).args(args)).ok();
-    // A folder may lie inside some other project's repository without being part of it.
-    let commit =
-        git(&["ls-files", "--error-unmatch", "Cargo.toml"]).and(git(&["rev-parse", "--short=12", "HEAD"]));
-    let state = match commit.zip(git(&["status", "--porcelain"])) {
-        Some((commit, changes)) => {
-            format!("at commit {commit}{}", if changes.is_empty() { "" } else { " (dirty)" })
-        }
-        None => "outside git".into(),
-    };
-    let name = folder.file_name().unwrap_or_default().display();
-    Ok((Origin::Checkout(members), format!("checkout {name} {state}")))
-}
-
-fn packages(metadata: &mut Command) -> Result<Vec<Package>> {
-    #[derive(serde::Deserialize)]
-    struct Metadata {
-        packages: Vec<Package>,
-    }
-
-    Ok(serde_json::from_str::<Metadata>(&output_of(metadata.args(["--format-version", "1"]))?)?.packages)
-}
-
-/// The flags of the site's own workers.
-fn default_rustflags() -> String {
-    let config: toml::Table = include_str!("../../../.cargo/config.toml").parse().expect("Cargo has read it");
-    let flags = config["target"][TARGET]["rustflags"].as_array().into_iter().flatten();
+fn site_rustflags(sources: &Sources, target: &str) -> String {
+    let config = read_toml(sources, ".cargo/config.toml");
+    let flags = config["target"][target]["rustflags"].as_array().into_iter().flatten();
     flags.filter_map(toml::Value::as_str).collect::<Vec<_>>().join(" ")
 }
 
@@ -109,11 +82,10 @@ fn without_home(text: &str) -> String {
     }
 }
 
-fn bind(workshop: &Workshop, engine: Engine) -> Result<ModuleFile> {
+fn bind(build_dir: &BuildDir, engine: Engine, wasm: &Path) -> Result<ModuleFile> {
     let bound = tempfile::tempdir()?;
-    let wasm = workshop.target.join(format!("{TARGET}/worker/{engine}.wasm"));
     let flags = ["--target", "no-modules", "--no-typescript", "--out-name", "module", "--out-dir"];
-    perform(workshop.command("wasm-bindgen").args(flags).arg(bound.path()).arg(wasm))?;
+    perform(build_dir.command("wasm-bindgen").args(flags).arg(bound.path()).arg(wasm))?;
     let glue = fs::read_to_string(bound.path().join("module.js"))?;
     Ok(ModuleFile {
         glue: format!("{ENGINE_MARK}{engine}\n{glue}"),
