@@ -115,3 +115,6 @@ need() {
 }
 
 need_site_tools() { need cc wasm-target trunk wasm-bindgen; }
+
+# The CLI embeds dist/ only when TENSORMARK_SITE_DIGEST holds this, and again whenever it changes.
+site_digest() { find dist -type f -exec cksum {} + | LC_ALL=C sort | cksum; }
