@@ -36,10 +36,14 @@ pub fn import(args: &ImportArgs) -> Result<Exit> {
         Some(output) => output.write(&imported.suite)?,
         None => terminal::print(&imported.suite.to_text(tensormark_suite::Format::Toml))?,
     }
-    let (cases, left_out) = (imported.suite.cases.len(), imported.left_out.len());
+    let (cases, left_out) = (imported.suite.cases.len(), imported.left_out_nodes());
     let counts =
         format!("Imported {}; left out {}.", words::counted(cases, "case"), words::counted(left_out, "node"));
-    terminal::note(&print::page([print::bullets(imported.left_out_lines(), terminal::width()), counts]));
+    terminal::note(&print::page([
+        print::bullets(imported.left_out_lines(), terminal::width()),
+        counts,
+        imported.suite.caveats().join(" "),
+    ]));
     Ok(Exit::Passed)
 }
 

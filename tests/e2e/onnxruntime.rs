@@ -18,6 +18,8 @@ cases = [
   { op = "matmul", inputs = [[2, 1, 5, 9], [3, 9, 7]] },
   { op = "conv1d", inputs = [[2, 4, 19], [6, 2, 3], [6]], groups = 2, dilation = 2 },
   { op = "conv2d", inputs = [[1, 3, 9, 8], [4, 3, 3, 2]], stride = [2, 1], padding = [[0, 1], [2, 3]] },
+  { op = "linear", inputs = [[3, 5], [4, 5], [4]] },
+  { op = "linear", inputs = [[2, 3, 5], [4, 5], [4]] },
   { op = "conv3d", inputs = [[1, 2, 4, 5, 6], [3, 2, 2, 2, 2], [3]], padding = [0, 1, 2] },
   { op = "conv_transpose1d", inputs = [[1, 2, 7], [2, 3, 3]], stride = 3, padding = [[1, 0]] },
   { op = "conv_transpose2d", inputs = [[1, 4, 5, 5], [4, 3, 3, 3], [6]], groups = 2, stride = 2, output_padding = [1, 0] },
@@ -47,12 +49,12 @@ cases = [
 const OUT_OF_REACH: &str = r#"
 margin_percent = 100
 contenders = [
+  { engine = "onnxruntime" },
   { engine = "onnxruntime", weights = "q8_0" },
   { engine = "onnxruntime", compute = "f16" },
 ]
 cases = [
   { op = "relu", inputs = [[4]] },
-  { op = "matmul", inputs = [[1, 32], [32, 4]] },
   { op = "relu", inputs = [{ shape = [2, 3], view = [{ transpose = [0, 1] }] }] },
   { op = "quantize", inputs = [[4]] },
   { op = "cast", inputs = [[4]], to = "bf16" },

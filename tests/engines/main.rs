@@ -1,5 +1,6 @@
 //! Every engine against the reference, on the very modules that the site ships. Needs `dist/`.
 
+mod composed;
 mod optimizers;
 mod quantize;
 #[path = "../e2e/support/mod.rs"]
@@ -10,7 +11,7 @@ use std::collections::BTreeSet;
 
 use tensormark_protocol::{Answer, Question};
 use tensormark_reference::check;
-use tensormark_suite::support::lack;
+use tensormark_suite::support::unsupported_reason;
 use tensormark_suite::{
     Case, Contender, ContenderSpec, DType, Engine, Format, OpKind, Plan, Suite, WeightFormat,
 };
@@ -49,7 +50,7 @@ fn assert_faults(contenders: &[Contender], cases: &[Case], expected: &[&str]) {
     let (mut wrong, mut details) = (BTreeSet::new(), String::new());
     for case in cases {
         let mut answers = Vec::new();
-        for contender in contenders.iter().filter(|contender| lack(contender, case).is_none()) {
+        for contender in contenders.iter().filter(|contender| unsupported_reason(contender, case).is_none()) {
             let result = run(contender, case);
             let (output, _) = result.unwrap_or_else(|why| panic!("{}: {}: {why}", contender.name, case.name));
             answers.push(Answer { contender: contender.clone(), output });
@@ -123,7 +124,10 @@ fn every_weights_format_is_right() {
     let mut contenders = Vec::new();
     for &format in WeightFormat::ALL {
         let engines = on_every_engine(DType::F32, DType::F32, Some(format));
-        assert!(engines.iter().any(|contender| lack(contender, &cases[0]).is_none()), "nobody has {format}");
+        assert!(
+            engines.iter().any(|contender| unsupported_reason(contender, &cases[0]).is_none()),
+            "nobody has {format}"
+        );
         contenders.extend(engines);
     }
     for format in [WeightFormat::Q8_0, WeightFormat::Q8SBlock32] {
@@ -178,25 +182,23 @@ fn only_burn_ndarray_copies_a_broadcast() {
     }
 }
 
-/// The table repeats candle's rules about layouts and dtypes, so hold it to the library.
+/// The table repeats candle's rules about dtypes, so hold it to the library.
 #[test]
-fn candle_refuses_the_matmuls_that_it_is_said_to_lack() {
+fn candle_refuses_the_products_that_are_said_to_be_unsupported() {
     let cases = [plan(OPERATIONS).cases, plan(VIEWS).cases, plan(WEIGHTS).cases].concat();
     let mut refused = 0;
     for dtype in [DType::F32, DType::F64] {
-        for weights in [None, Some(WeightFormat::Q8_0)] {
-            let candle = contender(Engine::Candle, dtype, dtype, weights);
-            for case in cases.iter().filter(|case| matches!(case.kind, OpKind::Matmul | OpKind::Attention)) {
-                let (lack, error) = (lack(&candle, case), run(&candle, case).err());
-                assert_eq!(
-                    lack.is_some(),
-                    error.is_some(),
-                    "{}: {}: {lack:?}, {error:?}",
-                    candle.name,
-                    case.name
-                );
-                refused += usize::from(error.is_some());
-            }
+        let candle = contender(Engine::Candle, dtype, dtype, Some(WeightFormat::Q8_0));
+        for case in cases.iter().filter(|case| matches!(case.kind, OpKind::Matmul | OpKind::Linear)) {
+            let (reason, error) = (unsupported_reason(&candle, case), run(&candle, case).err());
+            assert_eq!(
+                reason.is_some(),
+                error.is_some(),
+                "{}: {}: {reason:?}, {error:?}",
+                candle.name,
+                case.name
+            );
+            refused += usize::from(error.is_some());
         }
     }
     assert!(refused > 0);

@@ -3,7 +3,7 @@
 use tensormark_protocol::Trial;
 use tensormark_report::StabilityResult;
 use tensormark_suite::Plan;
-use tensormark_suite::support::optimizer::lack;
+use tensormark_suite::support::optimizer::unsupported_reason;
 
 use crate::plan;
 use crate::workers::train;
@@ -13,7 +13,9 @@ fn results(suite: &str) -> Vec<StabilityResult> {
     let Plan { suite, contenders, .. } = plan(suite);
     let (config, mut results) = (suite.stability.unwrap(), Vec::new());
     for optimizer in &config.optimizers {
-        for contender in contenders.iter().filter(|contender| lack(contender, optimizer).is_none()) {
+        for contender in
+            contenders.iter().filter(|contender| unsupported_reason(contender, optimizer).is_none())
+        {
             for &scenario in &config.scenarios {
                 let (label, num_steps) = (optimizer.label_among(&config.optimizers), config.num_steps);
                 let trial = Trial {

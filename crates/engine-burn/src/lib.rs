@@ -3,6 +3,7 @@
 //! It must not know any other engine, or the right answer.
 #![cfg(target_arch = "wasm32")]
 
+mod conv;
 mod ops;
 #[cfg(feature = "burn-optimizers")]
 mod optimizer;
@@ -21,7 +22,7 @@ use tensormark_protocol::{Loaded, Task};
 use tensormark_suite::{Case, Engine, Op, View};
 use tensormark_versions::locked_versions;
 use tensormark_worker::Adapter;
-use tensormark_worker::eager::EagerKernel;
+use tensormark_worker::eager::{EagerKernel, float_inputs};
 
 use self::tensor::AnyTensor;
 
@@ -73,17 +74,24 @@ impl<B: Backend> Adapter for Burn<B> {
     async fn load(task: &Task) -> Result<(Self::Kernel, Loaded), String> {
         let (case, device) = (&task.case, B::device());
         let mut loaded = Loaded::default();
-        let input = |position| tensor::input(task, position, rank_of(case, position), &device);
-        let (inputs, operation) = match case.weights_of(&task.contender) {
-            Some(format) => (vec![input(0)], weights::matmul(task, input(1), format, &mut loaded)?),
-            None => {
-                let inputs = (0..case.inputs.len()).map(input).collect();
-                (inputs, ops::operation(task, &device, &mut loaded)?)
+        let input = |position| {
+            let tensor = tensor::input(task, position, rank_of(case, position), &device);
+            if case.is_linear_weight(position) {
+                tensor::dense_transpose(tensor, &device)
+            } else {
+                Ok(tensor)
             }
         };
-        for (input, name) in case.inputs.iter().zip(case.kind.signature().inputs).take(inputs.len()) {
+        let operation = match case.weights_of(&task.contender) {
+            Some(format) => weights::matmul(task, input(1)?, format, &mut loaded)?,
+            None => ops::operation(task, &device, &mut loaded)?,
+        };
+        let mut inputs = Vec::new();
+        for position in float_inputs(task) {
+            inputs.push(input(position)?);
+            let (input, name) = (&case.inputs[position], case.kind.signature().inputs[position]);
             let only_transposed = input.view.iter().all(|step| matches!(step, View::Transpose(..)));
-            let mut held = input.stored_len();
+            let mut held = case.held_len(position);
             if B::ENGINE == Engine::BurnNdarray && !only_transposed {
                 held = input.shape().iter().product();
                 loaded.notes.push(format!(

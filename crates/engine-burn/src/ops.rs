@@ -1,14 +1,13 @@
 //! The call that a user of burn writes for each operation.
 
-use burn_tensor::ops::{
-    AttentionModuleOptions, AvgPoolOptions, ConvOptions, ConvTransposeOptions, MaxPoolOptions,
-};
+use burn_tensor::ops::{AttentionModuleOptions, AvgPoolOptions, MaxPoolOptions};
 use burn_tensor::{Bool, DType as BurnDType, Device, Tensor, TensorData, activation, module};
 use tensormark_protocol::{Loaded, Task};
 use tensormark_suite::{Case, Op};
 use tensormark_worker::eager::{EngineTensor, Operation, Values};
 use tensormark_worker::quantize;
 
+use crate::conv::{conv3d, convolution, transposed};
 use crate::tensor::{AnyTensor, Ranked, from_values, with_rank};
 
 /// An operation on a first input of any rank, which may read further inputs.
@@ -29,12 +28,15 @@ pub(super) fn operation(
     let (Task { case, contender, .. }, notes) = (task, &mut loaded.notes);
     Ok(match case.op {
         Op::Matmul => any_rank!(|a, inputs| a.matmul(inputs.get(1)?.ranked())),
-        Op::Conv1d(options) => convolution(module::conv1d, conv_options(options)),
-        Op::Conv2d(options) => convolution(module::conv2d, conv_options(options)),
-        Op::Conv3d(options) => convolution(module::conv3d, conv_options(options)),
-        Op::ConvTranspose1d(options) => convolution(module::conv_transpose1d, transposed_options(options)),
-        Op::ConvTranspose2d(options) => convolution(module::conv_transpose2d, transposed_options(options)),
-        Op::ConvTranspose3d(options) => convolution(module::conv_transpose3d, transposed_options(options)),
+        Op::Linear => any_rank!(|x, inputs| {
+            module::linear(x, inputs.get(1)?.ranked(), inputs.optional(2)?.map(AnyTensor::ranked))
+        }),
+        Op::Conv1d(options) => convolution(module::conv1d, options),
+        Op::Conv2d(options) => convolution(module::conv2d, options),
+        Op::Conv3d(options) => conv3d(options, notes),
+        Op::ConvTranspose1d(options) => transposed(module::conv_transpose1d, options, case, notes),
+        Op::ConvTranspose2d(options) => transposed(module::conv_transpose2d, options, case, notes),
+        Op::ConvTranspose3d(options) => transposed(module::conv_transpose3d, options, case, notes),
         Op::MaxPool2d(tensormark_suite::PoolOptions { kernel: kernel_size, stride, padding }) => {
             let padding = padding.map(|side| (side, side));
             let options = MaxPoolOptions { kernel_size, stride, padding, dilation: [1; 2], ceil_mode: false };
@@ -67,34 +69,12 @@ pub(super) fn operation(
         Op::Relu => any_rank!(|x| activation::relu(x)),
         Op::Gelu => any_rank!(|x| activation::gelu(x)),
         Op::Silu => any_rank!(|x| activation::silu(x)),
-        Op::Attention { causal } => attention(case, causal, device, notes),
+        Op::Attention { causal, .. } => attention(case, causal, device, notes),
         Op::Cast { to } => Box::new(move |inputs| inputs.get(0)?.cast(to)),
         Op::Quantize(ref config) => {
             quantize::operation(task, config, loaded, |values, shape| Ok(from_values(values, shape, device)))?
         }
     })
-}
-
-fn convolution<T: Ranked, Options: Clone + 'static>(
-    convolve: impl Fn(T, T, Option<Tensor<1>>, Options) -> T + 'static,
-    options: Options,
-) -> Operation<AnyTensor> {
-    Box::new(move |inputs| {
-        let (x, weight, bias) = (inputs.get(0)?, inputs.get(1)?, inputs.optional(2)?);
-        Ok(convolve(x.ranked(), weight.ranked(), bias.map(AnyTensor::ranked), options.clone()).erase())
-    })
-}
-
-fn conv_options<const N: usize>(options: tensormark_suite::ConvOptions<N>) -> ConvOptions<N> {
-    ConvOptions::new_with_padding(options.stride, options.padding, options.dilation, options.groups)
-}
-
-fn transposed_options<const N: usize>(
-    options: tensormark_suite::ConvTransposeOptions<N>,
-) -> ConvTransposeOptions<N> {
-    let tensormark_suite::ConvOptions { stride, padding, dilation, groups } = options.conv;
-    let padding = padding.map(|(both_ends, _)| both_ends);
-    ConvTransposeOptions::new(stride, padding, options.output_padding, dilation, groups)
 }
 
 /// burn has no kernel for this. Like its `RmsNorm` module, this squares half floats in f32.

@@ -137,6 +137,11 @@ pub(super) fn input(task: &Task, position: usize, rank: usize, device: &Device) 
     tensor
 }
 
+/// burn's `Linear` holds its weight as `[in, out]`, row by row.
+pub(crate) fn dense_transpose(matrix: AnyTensor, device: &Device) -> Result<AnyTensor, String> {
+    Ok(from_data(matrix.ranked::<Tensor<2>>().transpose().try_into_data().map_err(error_text)?, device))
+}
+
 fn expand<const D: usize>(tensor: Tensor<D>, shape: Vec<usize>) -> Tensor<D> {
     tensor.expand(burn_tensor::Shape::from(shape))
 }

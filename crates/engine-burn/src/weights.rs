@@ -1,13 +1,14 @@
-//! Matmul with weights in one of burn's quantization schemes.
+//! A matmul or linear with weights in one of burn's quantization schemes.
 
+use burn_tensor::module;
 use burn_tensor::quantization::{QuantScheme, QuantStore, QuantValue, ScaleDtype};
 use tensormark_protocol::{Loaded, Task};
-use tensormark_suite::{DType, Engine, WeightFormat};
+use tensormark_suite::{DType, Engine, Op, WeightFormat};
 use tensormark_worker::eager::{EngineTensor, Operation};
 
 use crate::tensor::{AnyTensor, Ranked, with_rank};
 
-/// Quantizes `weight`, and adds what it then occupies to `loaded`.
+/// Quantizes `weight`, and adds what it then occupies to `loaded`. The call's inputs are x and any bias.
 pub(super) fn matmul(
     Task { case, contender, .. }: &Task,
     weight: AnyTensor,
@@ -23,10 +24,18 @@ pub(super) fn matmul(
     let scales = format.block().map_or(1, |block| codes / block);
     loaded.stored_bytes += (codes + scales * DType::F32.bytes()) as u64;
 
-    let has_kernel = (contender.engine, format, contender.compute, case.output_shape.len())
-        == (Engine::BurnNdarray, WeightFormat::Q2S, DType::F32, 2);
-    if !has_kernel {
-        loaded.notes.push(format!("{} dequantizes the weights on every call", contender.engine));
+    let has_kernel =
+        (contender.engine, format, contender.compute) == (Engine::BurnNdarray, WeightFormat::Q2S, DType::F32);
+    if !has_kernel || case.output_shape.len() > 2 {
+        let unless =
+            if has_kernel && case.op == Op::Linear { ", unless it folds the batches into rows" } else { "" };
+        loaded.notes.push(format!("{} dequantizes the weights on every call{unless}", contender.engine));
+    }
+    if case.op == Op::Linear {
+        return Ok(Box::new(move |inputs| {
+            let (weight, bias) = (weight.clone().ranked(), inputs.optional(1)?.map(AnyTensor::ranked));
+            Ok(with_rank!(inputs.get(0)?, |x| module::linear(x, weight, bias).erase()))
+        }));
     }
     Ok(Box::new(move |inputs| Ok(with_rank!(inputs.get(0)?, |x| x.matmul(weight.clone().ranked()).erase()))))
 }

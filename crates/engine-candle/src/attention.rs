@@ -1,4 +1,4 @@
-//! Attention: candle-nn's CPU flash attention where it has the form, and otherwise two matmuls.
+//! Attention, as candle-transformers mostly writes it, or through candle-nn's CPU `flash_attn`.
 
 use candle_core::{Result, Tensor};
 use candle_nn::attention::{AttnMask, flash_attn};
@@ -6,47 +6,50 @@ use candle_nn::ops::softmax_last_dim;
 use half::{bf16, f16};
 use tensormark_protocol::Task;
 use tensormark_suite::DType;
-use tensormark_suite::support::candle::flash_attention_needs;
-use tensormark_worker::eager::{EngineTensor, Operation, Values};
+use tensormark_worker::eager::Values;
 
-use crate::ops::composed;
-use crate::tensor::CandleTensor;
-use crate::tensor::from_values;
+use crate::call::{Operation, timed};
+use crate::layout::has_uneven_batches;
+use crate::product::copier;
+use crate::tensor::{candle_dtype, from_values};
 
-pub(super) fn attention(
-    task: &Task,
-    causal: bool,
-    notes: &mut Vec<String>,
-) -> Result<Operation<CandleTensor>> {
+pub(crate) fn composed(task: &Task, causal: bool, notes: &mut Vec<String>) -> Result<Operation> {
     let Task { case, contender, .. } = task;
-    let (q, keys) = (case.inputs[0].shape(), case.inputs[1].shape()[2]);
-    let scale = (q[3] as f64).sqrt().recip();
-    let Some(needs) = flash_attention_needs(contender, case) else {
-        return Ok(flash(contender.compute, scale as f32, causal));
-    };
-    notes.push(composed("attention", needs));
-    let mask = causal.then(|| CandleTensor(causal_mask(q[2], keys)?).cast(contender.compute)).transpose()?;
-    Ok(Box::new(move |inputs| {
-        let mut scores = (inputs.get(0)?.matmul(&inputs.get(1)?.t()?)? * scale)?;
+    let ([queries, keys], scale) = ([0, 1].map(|at| case.inputs[at].shape()[2]), scale(task));
+    notes.push(
+        "candle's attention is two matmuls and `softmax_last_dim`; `flash = true` times its `flash_attn`"
+            .into(),
+    );
+    let [q, k, v] = [0, 1, 2].map(|at| copier(task, at, has_uneven_batches(task, at), notes));
+    let mask =
+        causal.then(|| causal_mask(queries, keys)?.to_dtype(candle_dtype(contender.compute))).transpose()?;
+    Ok(timed(move |inputs| {
+        let mut scores = (q(inputs.get(0)?)?.matmul(&k(inputs.get(1)?)?.t()?)? * scale)?;
         if let Some(mask) = &mask {
             scores = scores.broadcast_add(mask)?;
         }
-        softmax_last_dim(&scores)?.matmul(&inputs.get(2)?.0).map(CandleTensor)
+        softmax_last_dim(&scores)?.matmul(&v(inputs.get(2)?)?)
     }))
 }
 
-fn flash(dtype: DType, scale: f32, causal: bool) -> Operation<CandleTensor> {
+pub(crate) fn flash(task: &Task, causal: bool) -> Operation {
+    let (dtype, scale) = (task.contender.compute, scale(task) as f32);
     let kernel = match dtype {
         DType::F16 => flash_attn::<f16>,
         DType::Bf16 => flash_attn::<bf16>,
         _ => flash_attn::<f32>,
     };
     let mask = if causal { AttnMask::causal() } else { AttnMask::None };
-    Box::new(move |inputs| {
+    timed(move |inputs| {
         // It takes tokens before heads, and gives heads before tokens, for one batch always in f32.
         let input = |position| inputs.get(position)?.transpose(1, 2);
-        CandleTensor(kernel(&input(0)?, &input(1)?, &input(2)?, scale, mask.clone(), None, None)?).cast(dtype)
+        kernel(&input(0)?, &input(1)?, &input(2)?, scale, mask.clone(), None, None)?
+            .to_dtype(candle_dtype(dtype))
     })
+}
+
+fn scale(task: &Task) -> f64 {
+    (task.case.inputs[0].shape()[3] as f64).sqrt().recip()
 }
 
 fn causal_mask(queries: usize, keys: usize) -> Result<Tensor> {

@@ -4,12 +4,16 @@
 #![cfg(target_arch = "wasm32")]
 
 mod attention;
+mod call;
+mod layout;
 mod ops;
 #[cfg(feature = "candle-optimizers")]
 mod optimizer;
+mod product;
 mod quantize;
 mod tensor;
 mod weights;
+mod window;
 
 use candle_core::Result;
 use tensormark_protocol::{Loaded, Task};
@@ -18,7 +22,7 @@ use tensormark_protocol::{Trajectory, Trial};
 use tensormark_suite::Engine;
 use tensormark_versions::locked_versions;
 use tensormark_worker::Adapter;
-use tensormark_worker::eager::{EagerKernel, error_text};
+use tensormark_worker::eager::{EagerKernel, error_text, float_inputs};
 
 use crate::tensor::CandleTensor;
 
@@ -45,16 +49,19 @@ impl Adapter for Candle {
 fn load(task: &Task) -> Result<(EagerKernel<CandleTensor>, Loaded)> {
     let Task { case, contender, .. } = task;
     let mut loaded = Loaded::default();
-    let input = |position| tensor::input(task, position).map(CandleTensor);
-    let (inputs, operation) = match case.weights_of(contender) {
-        Some(format) => (vec![input(0)?], weights::matmul(&input(1)?.0, format, &mut loaded)?),
-        None => {
-            let inputs = (0..case.inputs.len()).map(input).collect::<Result<_>>()?;
-            (inputs, ops::operation(task, &mut loaded)?)
-        }
+    let input = |position| {
+        let tensor = tensor::input(task, position)?;
+        // As `Linear` holds it: dense, and `[out, in]`.
+        if case.is_linear_weight(position) { tensor.contiguous() } else { Ok(tensor) }
     };
-    for input in &case.inputs[..inputs.len()] {
-        loaded.count_input(task, input.stored_len());
+    let operation = match case.weights_of(contender) {
+        Some(format) => weights::matmul(task, &input(1)?, format, &mut loaded)?,
+        None => ops::operation(task, &mut loaded)?,
+    };
+    let mut inputs = Vec::new();
+    for position in float_inputs(task) {
+        inputs.push(CandleTensor(input(position)?));
+        loaded.count_input(task, case.held_len(position));
     }
     Ok((EagerKernel::new(task, inputs, operation, CandleTensor::from_values)?, loaded))
 }

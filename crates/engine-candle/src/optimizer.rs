@@ -5,14 +5,14 @@ use candle_core::{Device, Tensor, Var};
 use candle_nn::{AdamW, Optimizer, ParamsAdamW, SGD};
 use tensormark_protocol::{Trajectory, Trial};
 use tensormark_stability::{Learner, drive};
-use tensormark_suite::support::optimizer::lack;
+use tensormark_suite::support::optimizer::unsupported_reason;
 use tensormark_suite::{Contender, Hyperparameters, OptimizerKind};
 use tensormark_worker::eager::{EngineTensor, error_text};
 
 use crate::tensor::{CandleTensor, candle_dtype};
 
 pub(super) fn train(trial: &Trial) -> Result<Trajectory, String> {
-    if let Some(reason) = lack(&trial.contender, &trial.optimizer) {
+    if let Some(reason) = unsupported_reason(&trial.contender, &trial.optimizer) {
         return Err(reason);
     }
     let Hyperparameters { lr, betas: [beta1, beta2], eps, weight_decay, .. } =

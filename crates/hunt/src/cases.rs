@@ -12,6 +12,7 @@ use crate::inputs::inputs;
 
 pub(super) const DTYPE: &str = "dtype";
 pub(super) const COMPUTE: &str = "compute";
+pub(super) const FLASH: &str = "flash";
 pub(super) const WEIGHTS: &str = "weights";
 
 /// Past any engine's SIMD width and tile.
@@ -65,7 +66,7 @@ impl RandomCase {
 fn precision(choices: &mut Choices, op: OpKind) -> ContenderSpec {
     let dtype = DType::ALL[choices.kind((DTYPE, 0), 0.5, DType::ALL.len() - 1)];
     let compute = choices.kind((COMPUTE, 0), 0.1, DType::ALL.len()).checked_sub(1).map(|at| DType::ALL[at]);
-    let formats = if op == OpKind::Matmul { WeightFormat::ALL } else { &[] };
+    let formats = if matches!(op, OpKind::Matmul | OpKind::Linear) { WeightFormat::ALL } else { &[] };
     ContenderSpec {
         dtype: (dtype != DType::F32).then_some(dtype),
         compute: compute.filter(|&compute| compute != dtype),
@@ -82,6 +83,7 @@ fn shapes_and_options(
 ) -> Vec<Vec<usize>> {
     match spec.op {
         OpKind::Matmul => matmul(choices, weights),
+        OpKind::Linear => linear(choices, weights),
         OpKind::Conv1d | OpKind::ConvTranspose1d => conv(choices, spec, 1),
         OpKind::Conv2d | OpKind::ConvTranspose2d => conv(choices, spec, 2),
         OpKind::Conv3d | OpKind::ConvTranspose3d => conv(choices, spec, 3),
@@ -131,14 +133,25 @@ fn broadcastable(choices: &mut Choices, position: usize, shape: &[usize], least_
     shape
 }
 
-fn matmul(choices: &mut Choices, weights: Option<WeightFormat>) -> Vec<Vec<usize>> {
+/// The batch axes, and then the rows, inner size and columns.
+fn product_sizes(choices: &mut Choices, weights: Option<WeightFormat>) -> (Vec<usize>, [usize; 3]) {
     let [m, n] = ["rows", "columns"].map(|name| choices.size((name, 0), WIDE));
     let k = match weights.and_then(WeightFormat::block) {
         Some(block) => block * choices.size(("inner", 0), 3),
         None => choices.size(("inner", 0), WIDE) + choices.amount(("length", 0), 0.15, LONG),
     };
     let rank = choices.amount(("rank", 0), 0.6, 3);
-    let batch: Vec<_> = (0..rank).rev().map(|back| choices.size(("batch", back), 3)).collect();
+    ((0..rank).rev().map(|back| choices.size(("batch", back), 3)).collect(), [m, k, n])
+}
+
+fn linear(choices: &mut Choices, weights: Option<WeightFormat>) -> Vec<Vec<usize>> {
+    let (batch, [m, k, n]) = product_sizes(choices, weights);
+    let bias = choices.flag(("bias", 0), 0.5).then(|| vec![n]);
+    [[batch, vec![m, k]].concat(), vec![n, k]].into_iter().chain(bias).collect()
+}
+
+fn matmul(choices: &mut Choices, weights: Option<WeightFormat>) -> Vec<Vec<usize>> {
+    let (batch, [m, k, n]) = product_sizes(choices, weights);
     let a_batch = broadcastable(choices, 0, &batch, 0);
     let b_batch = if weights.is_some() { Vec::new() } else { broadcastable(choices, 1, &batch, 0) };
     vec![[a_batch, vec![m, k]].concat(), [b_batch, vec![k, n]].concat()]
@@ -196,6 +209,7 @@ fn pool(choices: &mut Choices, spec: &mut CaseSpec) -> Vec<Vec<usize>> {
 
 fn attention(choices: &mut Choices, spec: &mut CaseSpec) -> Vec<Vec<usize>> {
     spec.causal = choices.flag(("causal", 0), 0.5).then_some(true);
+    spec.flash = choices.flag((FLASH, 0), 0.5).then_some(true);
     let [batch, heads] = ["batch", "heads"].map(|name| choices.size((name, 0), 3));
     let [tokens, width] = ["tokens", "width"].map(|name| choices.size((name, 0), WIDE));
     let queries = tokens + choices.amount(("more queries", 0), 0.2, 4);

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use tensormark_report::Status;
 use tensormark_suite::{Engine, OpKind};
 
-use crate::cases::{COMPUTE, DTYPE, RandomCase, WEIGHTS};
+use crate::cases::{COMPUTE, DTYPE, FLASH, RandomCase, WEIGHTS};
 use crate::choices::{Key, Recipe};
 use crate::engine_pool::Failure;
 use crate::inputs::{NON_FINITE, VIEWS};
@@ -33,8 +33,12 @@ fn traits(recipe: &Recipe) -> BTreeSet<Key> {
     let has = |name| keys.contains(&(name, 0));
     let mut traits: BTreeSet<_> =
         keys.iter().filter(|(name, _)| VIEWS.contains(name)).map(|&(_, input)| ("view", input)).collect();
-    let others =
-        [(DTYPE, has(DTYPE) || has(COMPUTE)), (WEIGHTS, has(WEIGHTS)), (NON_FINITE, has(NON_FINITE))];
+    let others = [
+        (DTYPE, has(DTYPE) || has(COMPUTE)),
+        (WEIGHTS, has(WEIGHTS)),
+        (FLASH, has(FLASH)),
+        (NON_FINITE, has(NON_FINITE)),
+    ];
     traits.extend(others.into_iter().filter(|(_, present)| *present).map(|(name, _)| (name, 0)));
     traits
 }

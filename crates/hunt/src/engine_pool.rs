@@ -5,7 +5,7 @@ use tensormark_protocol::{Answer, Question, Task};
 use tensormark_report::{Environment, Status};
 use tensormark_run::{Host, Module, Worker, WorkerError, WorkerHandle};
 use tensormark_suite::Engine;
-use tensormark_suite::support::lack;
+use tensormark_suite::support::unsupported_reason;
 
 use crate::cases::RandomCase;
 
@@ -57,7 +57,7 @@ impl<'a, L: Host> EnginePool<'a, L> {
         let (host, seed) = (self.host, self.seed);
         let asked = self.seats.iter_mut().filter(|seat| wanted(seat.engine)).filter_map(|seat| {
             let contender = case.contender(seat.engine).resolve().ok()?;
-            let able = lack(&contender, &case.case).is_none();
+            let able = unsupported_reason(&contender, &case.case).is_none();
             able.then(|| seat.ask(Task { case: case.case.clone(), contender, seed }))
         });
         let replies = join_all(asked).await;

@@ -1,4 +1,4 @@
-//! A case as an ONNX model of one node.
+//! A case as an ONNX model of one node, or of two for a linear with batch axes and a bias.
 
 use rten_onnx::onnx::{DataType, GraphProto, NodeProto};
 use tensormark_suite::{Case, ConvAxis, ConvGeometry, DType, Op, PoolOptions};
@@ -24,12 +24,19 @@ pub struct Feed {
 
 /// For a case that [`tensormark_suite::support::lack`] lets through.
 pub fn one_node(case: &Case, seed: u64) -> Result<OneNode, String> {
-    let (op, attributes) = operator(&case.op)?;
+    // PyTorch exports a linear as Gemm only if x is a matrix. Otherwise it is MatMul, on `[in, out]`, and Add.
+    let is_spelled_out = case.op == Op::Linear && case.output_shape.len() > 2;
+    let (op, attributes) = operator(if is_spelled_out { &Op::Matmul } else { &case.op })?;
     let (mut graph, mut feeds) = (GraphProto::default(), Vec::new());
     let mut names = case.kind.signature().inputs[..case.inputs.len()].to_vec();
     for (position, (&name, input)) in names.iter().zip(&case.inputs).enumerate() {
         let (shape, values) = (input.shape(), case.stored_values(seed, position, |value| value as f32));
-        if is_weight(case, position) {
+        if is_spelled_out && case.is_linear_weight(position) {
+            let [made, taken] = [shape[0], shape[1]];
+            let transposed: Vec<_> =
+                (0..values.len()).map(|at| values[at % made * taken + at / made]).collect();
+            graph.initializer.push(writer::floats(name, &[taken, made], &transposed));
+        } else if is_weight(case, position) {
             graph.initializer.push(writer::floats(name, &shape, &values));
         } else {
             graph.input.push(writer::value(name, DataType::FLOAT, &shape));
@@ -50,7 +57,13 @@ pub fn one_node(case: &Case, seed: u64) -> Result<OneNode, String> {
         _ => {}
     }
     let domain = (case.op == Op::Silu).then(|| CONTRIB.into());
-    graph.node.push(NodeProto { domain, ..writer::node(op, &names, OUTPUT, &attributes) });
+    match names[..] {
+        [x, weight, bias] if is_spelled_out => graph.node.extend([
+            writer::node(op, &[x, weight], "product", &[]),
+            writer::node("Add", &["product", bias], OUTPUT, &[]),
+        ]),
+        _ => graph.node.push(NodeProto { domain, ..writer::node(op, &names, OUTPUT, &attributes) }),
+    }
     graph.output.push(writer::value(OUTPUT, data_type(case.output_dtype(DType::F32)), &case.output_shape));
     Ok(OneNode { model: writer::model(graph, OPSET), feeds })
 }
@@ -69,6 +82,7 @@ type Attributes = Vec<(&'static str, Attribute)>;
 fn operator(op: &Op) -> Result<(&'static str, Attributes), String> {
     Ok(match *op {
         Op::Matmul => ("MatMul", vec![]),
+        Op::Linear => ("Gemm", vec![("transB", Int(1))]),
         Op::MaxPool2d(options) => ("MaxPool", pool(&options)),
         Op::AvgPool2d(options) => {
             ("AveragePool", [pool(&options), vec![("count_include_pad", Int(1))]].concat())
@@ -84,7 +98,7 @@ fn operator(op: &Op) -> Result<(&'static str, Attributes), String> {
         Op::Gelu => ("Gelu", vec![]),
         // What the runtime itself makes of x * sigmoid(x).
         Op::Silu => ("QuickGelu", vec![("alpha", Float(1.0))]),
-        Op::Attention { causal } => ("Attention", vec![("is_causal", Int(causal.into()))]),
+        Op::Attention { causal, .. } => ("Attention", vec![("is_causal", Int(causal.into()))]),
         Op::Cast { to } => ("Cast", vec![("to", Int(data_type(to).0.into()))]),
         Op::Conv1d(_)
         | Op::Conv2d(_)

@@ -27,7 +27,6 @@ pub struct ImportRequest {
 pub struct FileRequest(pub ImportRequest, #[serde(with = "serde_wasm_bindgen::preserve")] pub web_sys::Blob);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[expect(clippy::large_enum_variant, reason = "there is one outcome per file")]
 pub enum ImportOutcome {
     Imported(Imported),
     /// The symbolic dimensions that have no size yet, in the model's order.
@@ -37,29 +36,17 @@ pub enum ImportOutcome {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Imported {
-    /// Valid, with one case per distinct layer.
-    pub suite: Suite,
-    pub left_out: Vec<LeftOut>,
-}
-
-/// A node that no case stands for.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LeftOut {
-    pub node: String,
-    pub op_type: String,
-    pub reason: String,
+    /// Valid, with one case per distinct layer, and every other node in its `left_out`.
+    pub suite: Box<Suite>,
 }
 
 impl Imported {
-    /// One line per type and reason, with all its nodes: `2 × Tanh (the reason): first, second`.
+    /// One line per type and reason.
     pub fn left_out_lines(&self) -> Vec<String> {
-        let mut groups = BTreeMap::<_, Vec<&str>>::new();
-        for LeftOut { node, op_type, reason } in &self.left_out {
-            groups.entry((reason, op_type)).or_default().push(node);
-        }
-        let line = |((reason, op_type), nodes): (_, Vec<&str>)| {
-            format!("{} × {op_type} ({reason}): {}", nodes.len(), nodes.join(", "))
-        };
-        groups.into_iter().map(line).collect()
+        self.suite.left_out.iter().map(ToString::to_string).collect()
+    }
+
+    pub fn left_out_nodes(&self) -> usize {
+        self.suite.left_out.iter().map(|part| part.nodes.len()).sum()
     }
 }

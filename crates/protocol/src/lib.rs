@@ -17,7 +17,7 @@ pub use crate::check::{Accuracy, Answer, Checked, Finding, Question, TensorStats
 pub use crate::trial::{Curves, Trajectory, Trial};
 
 /// Raise this when a message, or a type inside one, changes: users keep modules that they built.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The modules that run stability trials, and nothing else. Each request is a
 /// [`crate::Trial`], and its reply a [`crate::Trajectory`].

@@ -100,7 +100,11 @@ impl Operand {
         let grains = telling.iter().copied().map(lowest_bit);
         Self {
             values,
-            layout: input.layout(),
+            // So that a linear is a matmul with a bias.
+            layout: match case.is_linear_weight(position) {
+                true => input.layout().viewed(&View::Transpose(0, 1)),
+                false => input.layout(),
+            },
             centred: random && input.offset == 0.0,
             repeats: input.view.iter().any(|step| matches!(step, View::Broadcast(_))),
             non_finite: !telling.iter().all(|value| value.is_finite()),

@@ -4,7 +4,7 @@ use futures_util::future::{join, join_all};
 use tensormark_protocol::{Answer, Finding, Question};
 use tensormark_report::{CaseReport, ContenderResult, Status};
 use tensormark_suite::Plan;
-use tensormark_suite::support::{lack, uses_our_allocator};
+use tensormark_suite::support::{unsupported_reason, uses_our_allocator};
 use tensormark_suite::tensor::HostTensor;
 
 use crate::crew::{Crew, Member};
@@ -74,7 +74,7 @@ pub(super) async fn admit<L: Host>(
 }
 
 async fn load<L: Host>(case: usize, plan: &Plan, member: &mut Member<'_, L>, result: &mut ContenderResult) {
-    if let Some(reason) = lack(&plan.contenders[member.contender], &plan.cases[case]) {
+    if let Some(reason) = unsupported_reason(&plan.contenders[member.contender], &plan.cases[case]) {
         return result.end(Status::Unsupported, reason);
     }
     match member.load(case).await {

@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 use tensormark_report::stats::{LOOKS, Rule, SampleStatistics, median};
 use tensormark_report::{Report, Status, WarningKind};
 use tensormark_suite::Plan;
-use tensormark_suite::support::lack;
+use tensormark_suite::support::unsupported_reason;
 
 use crate::admission::admit;
 use crate::entry::{Entry, Outputs};
@@ -149,7 +149,9 @@ impl<'a, L: Host, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
     async fn pace(&mut self, crew: &mut Crew<'_, L>) -> Pace {
         let (plan, environment) = (self.plan, &mut self.report.environment);
         if environment.clock_tick_ns == 0.0 {
-            let can_run = |index| plan.cases.iter().any(|case| lack(&plan.contenders[index], case).is_none());
+            let can_run = |index| {
+                plan.cases.iter().any(|case| unsupported_reason(&plan.contenders[index], case).is_none())
+            };
             let members = crew.members.iter_mut().filter(|member| can_run(member.contender));
             let ticks =
                 join_all(members.map(|member| member.ask(async |worker| worker.tick_ns().await))).await;

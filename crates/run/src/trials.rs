@@ -3,7 +3,7 @@
 use tensormark_protocol::{Curves, Trajectory, Trial};
 use tensormark_report::{StabilityResult, Status};
 use tensormark_stability::{Stability, judge};
-use tensormark_suite::support::optimizer::lack;
+use tensormark_suite::support::optimizer::unsupported_reason;
 use tensormark_suite::{Number, Plan, StabilityTestConfig};
 
 use crate::{Crew, Host, Worker};
@@ -14,7 +14,7 @@ pub fn trial_count(plan: &Plan) -> usize {
 
 /// One row per trial, before any has run.
 pub(super) fn pending(plan: &Plan) -> Vec<StabilityResult> {
-    let row = |entry: Entry| match entry.lack() {
+    let row = |entry: Entry| match entry.unsupported_reason() {
         Some(reason) => entry.unfinished(Status::Unsupported, reason),
         None => entry.unfinished(Status::Cancelled, "the run ended before this trial".into()),
     };
@@ -28,7 +28,8 @@ pub(super) async fn run<L: Host>(
     mut on_result: impl FnMut(usize, StabilityResult),
 ) {
     let limit_s = plan.suite.benchmark.benchmark_timeout_s;
-    for (index, entry) in entries(plan).enumerate().filter(|(_, entry)| entry.lack().is_none()) {
+    for (index, entry) in entries(plan).enumerate().filter(|(_, entry)| entry.unsupported_reason().is_none())
+    {
         let member = &mut crew.members[entry.member];
         let result = match member.ask(async |worker| worker.train(entry.trial.clone(), limit_s).await).await {
             Ok(trajectory) => judge_trial(entry.config, &entry.trial, entry.label, &trajectory),
@@ -85,8 +86,8 @@ fn entries(plan: &Plan) -> impl Iterator<Item = Entry<'_>> {
 }
 
 impl Entry<'_> {
-    fn lack(&self) -> Option<String> {
-        lack(&self.trial.contender, &self.trial.optimizer)
+    fn unsupported_reason(&self) -> Option<String> {
+        unsupported_reason(&self.trial.contender, &self.trial.optimizer)
     }
 
     fn unfinished(self, status: Status, message: String) -> StabilityResult {

@@ -3,7 +3,7 @@
 use tensormark_protocol::Trial;
 use tensormark_report::StabilityResult;
 use tensormark_stability::{ExactLearner, Learner, drive};
-use tensormark_suite::support::optimizer::lack;
+use tensormark_suite::support::optimizer::unsupported_reason;
 use tensormark_suite::{DType, StabilityTestConfig};
 
 use tensormark_testing::{assert_near, plan, refused_field};
@@ -174,12 +174,12 @@ fn bad_settings_are_refused_by_name() {
 
 #[test]
 fn what_candle_lacks_is_named() {
-    let lack = |optimizer| {
+    let reason = |optimizer| {
         let (_, trial) = set_up("noisy_gradients", optimizer, "", "");
-        lack(&trial.contender, &trial.optimizer)
+        unsupported_reason(&trial.contender, &trial.optimizer)
     };
-    assert!(lack("kind = 'rmsprop'").unwrap().contains("rmsprop"));
-    assert!(lack("kind = 'sgd', momentum = 0.9").unwrap().contains("momentum"));
-    assert!(lack("kind = 'adam', weight_decay = 0.1").unwrap().contains("weight_decay"));
-    assert_eq!(lack("kind = 'adamw', weight_decay = 0.1"), None);
+    assert!(reason("kind = 'rmsprop'").unwrap().contains("rmsprop"));
+    assert!(reason("kind = 'sgd', momentum = 0.9").unwrap().contains("momentum"));
+    assert!(reason("kind = 'adam', weight_decay = 0.1").unwrap().contains("weight_decay"));
+    assert_eq!(reason("kind = 'adamw', weight_decay = 0.1"), None);
 }

@@ -41,12 +41,26 @@ impl Case {
 
     /// The stored inputs and the output.
     pub fn bytes(&self, dtype: DType) -> u64 {
-        let stored: u64 = self.inputs.iter().map(|input| input.stored_len() as u64).sum();
+        let stored: u64 = (0..self.inputs.len())
+            .map(|position| self.held_len(position).max(self.inputs[position].stored_len()) as u64)
+            .sum();
         stored * dtype.bytes() as u64 + self.output_len() as u64 * self.output_dtype(dtype).bytes() as u64
     }
 
-    /// The contender's quantized format, if it applies: to a matmul whose second input has rank 2.
+    /// The contender's quantized format, if it applies: to a linear, or a matmul whose second input has rank 2.
     pub fn weights_of(&self, contender: &Contender) -> Option<WeightFormat> {
-        contender.weights.filter(|_| self.op == Op::Matmul && self.inputs[1].shape().len() == 2)
+        let has_weights = matches!(self.op, Op::Matmul | Op::Linear) && self.inputs[1].shape().len() == 2;
+        contender.weights.filter(|_| has_weights)
+    }
+
+    /// How many elements of this input an engine holds. A linear layer keeps a dense copy of its weight.
+    pub fn held_len(&self, position: usize) -> usize {
+        let input = &self.inputs[position];
+        if self.is_linear_weight(position) { input.shape().iter().product() } else { input.stored_len() }
+    }
+
+    /// Each engine lays this input out as its own layer does, before timing.
+    pub fn is_linear_weight(&self, position: usize) -> bool {
+        self.op == Op::Linear && position == 1
     }
 }

@@ -42,6 +42,9 @@ pub struct CaseSpec {
     pub eps: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub causal: Option<bool>,
+    /// On candle: its CPU `flash_attn`, in place of two matmuls and a softmax.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flash: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub to: Option<DType>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -92,6 +95,7 @@ impl CaseSpec {
         let detail = match (self.to, &self.config) {
             (Some(to), _) => format!(" to {to}"),
             (_, Some(config)) => format!(" {}", config.label()),
+            _ if self.flash == Some(true) => " with flash".into(),
             _ => String::new(),
         };
         format!("{} {}{detail}", self.op, shapes.join(", "))
@@ -109,6 +113,7 @@ impl CaseSpec {
             ("axis", self.axis.is_some()),
             ("eps", self.eps.is_some()),
             ("causal", self.causal.is_some()),
+            ("flash", self.flash.is_some()),
             ("to", self.to.is_some()),
             ("config", self.config.is_some()),
         ];
@@ -148,6 +153,7 @@ impl CaseSpec {
         require!(eps.is_finite() && eps >= 0.0, "eps", "must be a finite number that is not negative");
         Ok(match self.op {
             OpKind::Matmul => Op::Matmul,
+            OpKind::Linear => Op::Linear,
             OpKind::Conv1d => Op::Conv1d(self.conv_options()?),
             OpKind::Conv2d => Op::Conv2d(self.conv_options()?),
             OpKind::Conv3d => Op::Conv3d(self.conv_options()?),
@@ -166,7 +172,9 @@ impl CaseSpec {
             OpKind::Relu => Op::Relu,
             OpKind::Gelu => Op::Gelu,
             OpKind::Silu => Op::Silu,
-            OpKind::Attention => Op::Attention { causal: self.causal.unwrap_or(false) },
+            OpKind::Attention => {
+                Op::Attention { causal: self.causal.unwrap_or(false), flash: self.flash.unwrap_or(false) }
+            }
             OpKind::Cast => {
                 Op::Cast { to: self.to.ok_or_else(|| Problem::new("to", "cast needs `to`, a dtype"))? }
             }
@@ -236,7 +244,7 @@ impl Case {
             }
             Op::Softmax { axis } | Op::Sum { axis } | Op::Mean { axis } => spec.axis = Some(*axis as i64),
             Op::LayerNorm { eps } | Op::RmsNorm { eps } => spec.eps = Some(*eps),
-            Op::Attention { causal } => spec.causal = Some(*causal),
+            Op::Attention { causal, flash } => (spec.causal, spec.flash) = (Some(*causal), Some(*flash)),
             Op::Cast { to } => spec.to = Some(*to),
             Op::Quantize(config) => spec.config = Some(config.clone()),
             _ => {}

@@ -36,7 +36,7 @@ pub struct ContenderSpec {
     /// Cast to this, run, and cast back, all inside the timed call. Default: `dtype`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub compute: Option<DType>,
-    /// The engine's own quantized format, for matmuls whose second input has rank 2.
+    /// The engine's own quantized format, for linear layers, and matmuls whose second input has rank 2.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub weights: Option<WeightFormat>,
     /// A file made by `tensormark build`, relative to the suite.

@@ -11,6 +11,7 @@ mod case_spec;
 mod contender;
 mod conv;
 mod data;
+mod deviation;
 mod dims;
 mod dtype;
 mod input;
@@ -36,12 +37,14 @@ pub mod support;
 pub mod tensor;
 mod view;
 mod weights;
+mod workload;
 
 pub use benchmark::BenchmarkConfig;
 pub use case::{Case, SweepPoint};
 pub use case_spec::CaseSpec;
 pub use contender::{Contender, ContenderSpec, Engine};
 pub use conv::{ConvAxis, ConvGeometry, ConvOptions, ConvTransposeOptions, PoolOptions};
+pub use deviation::Deviation;
 pub use dims::{Dim, Dims, shape_label};
 pub use dtype::DType;
 pub use input::{Fill, Input, InputSpec};
@@ -59,6 +62,7 @@ use serde::{Deserialize, Serialize};
 pub use stability::{Device, Scenario, StabilityTestConfig};
 pub use view::{Layout, View, ViewSpec};
 pub use weights::WeightFormat;
+pub use workload::{LeftOut, MOST_LEFT_OUT_PERCENT};
 
 /// Cases, and the contenders to run them on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,9 +71,15 @@ pub use weights::WeightFormat;
 pub struct Suite {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    /// What the suite holds and leaves out.
+    /// What the suite holds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
+    /// The cases add up to one piece of work. So they do with any `count` above 1, or with `left_out`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub workload: bool,
+    /// The model is quantized, and float layers stand in for its own.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub float_stand_in: bool,
     /// The same seed gives the same input tensors everywhere.
     pub seed: u64,
     /// Times closer than this count as equivalent.
@@ -84,6 +94,9 @@ pub struct Suite {
     pub contenders: Vec<ContenderSpec>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cases: Vec<CaseSpec>,
+    /// The parts of the model that no case stands for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<LeftOut>,
 }
 
 impl Default for Suite {
@@ -91,6 +104,8 @@ impl Default for Suite {
         Self {
             name: None,
             description: None,
+            workload: false,
+            float_stand_in: false,
             seed: 0,
             margin_percent: 2.0,
             keep_outputs: false,
@@ -98,6 +113,7 @@ impl Default for Suite {
             stability: None,
             contenders: Vec::new(),
             cases: Vec::new(),
+            left_out: Vec::new(),
         }
     }
 }

@@ -10,6 +10,7 @@ keywords! {
     pub enum OpKind {
         #[default]
         Matmul = "matmul",
+        Linear = "linear",
         Conv1d = "conv1d",
         Conv2d = "conv2d",
         Conv3d = "conv3d",
@@ -50,6 +51,7 @@ impl OpKind {
         const WEIGHTED: &[&str] = &["x", "weight", "bias"];
         let (inputs, required, options): (&[&str], usize, &[&str]) = match self {
             Self::Matmul | Self::Add | Self::Mul => (&["a", "b"], 2, &[]),
+            Self::Linear => (WEIGHTED, 2, &[]),
             Self::Conv1d | Self::Conv2d | Self::Conv3d => {
                 (WEIGHTED, 2, &["stride", "padding", "dilation", "groups"])
             }
@@ -61,7 +63,7 @@ impl OpKind {
             Self::LayerNorm => (WEIGHTED, 1, &["eps"]),
             Self::RmsNorm => (&["x", "weight"], 1, &["eps"]),
             Self::Relu | Self::Gelu | Self::Silu => (&["x"], 1, &[]),
-            Self::Attention => (&["q", "k", "v"], 3, &["causal"]),
+            Self::Attention => (&["q", "k", "v"], 3, &["causal", "flash"]),
             Self::Cast => (&["x"], 1, &["to"]),
             Self::Quantize => (&["x"], 1, &["config"]),
         };
@@ -73,6 +75,8 @@ impl OpKind {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Op {
     Matmul,
+    /// A dense layer. Its weight is `[out, in]`.
+    Linear,
     Conv1d(ConvOptions<1>),
     Conv2d(ConvOptions<2>),
     Conv3d(ConvOptions<3>),
@@ -108,6 +112,8 @@ pub enum Op {
     /// With `causal`, query `i` sees keys 0 to `i`.
     Attention {
         causal: bool,
+        /// Picks candle's `flash_attn`. The right answer is the same.
+        flash: bool,
     },
     Cast {
         to: DType,

@@ -24,6 +24,7 @@ impl Suite {
         let mut problems = Vec::new();
         let mut suite = Suite { benchmark: self.benchmark.filled(), ..self.clone() };
         problems.extend(self.check_settings().err());
+        problems.extend(self.check_left_out().err());
 
         match self.stability.as_ref().map(|config| config.resolve()).transpose() {
             Ok(stability) => suite.stability = stability,

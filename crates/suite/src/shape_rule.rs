@@ -22,6 +22,7 @@ pub(super) fn apply(op: &Op, inputs: &[Vec<usize>]) -> Result<Outcome, Problem> 
     let pointwise = |flops_each: u64| (x.clone(), product(x) * flops_each);
     let (shape, flops) = match op {
         Op::Matmul => matmul(x, &inputs[1])?,
+        Op::Linear => linear(&inputs)?,
         Op::Conv1d(options) => conv(&options.geometry(), &inputs)?,
         Op::Conv2d(options) => conv(&options.geometry(), &inputs)?,
         Op::Conv3d(options) => conv(&options.geometry(), &inputs)?,
@@ -79,6 +80,21 @@ fn matmul(a: &[u64], b: &[u64]) -> Result<(Shape, u64), Problem> {
     let shape = [broadcast(a_batch, b_batch, "batch axes")?, vec![m, n]].concat();
     let flops = product(&[2, k, product(&shape)]);
     Ok((shape, flops))
+}
+
+fn linear(inputs: &[Shape]) -> Result<(Shape, u64), Problem> {
+    let (x, weight) = (&inputs[0], &inputs[1]);
+    require!(x.len() >= 2, "inputs[0]", "x needs at least 2 axes; write one row as [1, {}]", x[0]);
+    require_rank(1, weight, 2, "out, in")?;
+    let (rows, given, made, taken) = (&x[..x.len() - 1], x[x.len() - 1], weight[0], weight[1]);
+    require!(
+        taken == given,
+        "inputs[1]",
+        "the weight, as [out, in], takes {taken} features but x has {given}"
+    );
+    let bias_fits = inputs.get(2).is_none_or(|bias| bias[..] == [made]);
+    require!(bias_fits, "inputs[2]", "the bias must have shape [{made}], one per output feature");
+    Ok(([rows, &[made]].concat(), product(&[2, product(rows), made, taken])))
 }
 
 fn conv(geometry: &ConvGeometry, inputs: &[Shape]) -> Result<(Shape, u64), Problem> {

@@ -1,4 +1,4 @@
-//! The engines' own formats for quantized matmul weights.
+//! The engines' own formats for the quantized weights of a linear or a matmul.
 
 use crate::keyword::keywords;
 

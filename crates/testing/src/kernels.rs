@@ -119,6 +119,10 @@ pub fn answer(case: &Case, contender: &Contender, seed: u64, style: Style) -> Ve
 }
 
 pub fn answer_from(case: &Case, contender: &Contender, mut inputs: Vec<Dense>, style: Style) -> Vec<f64> {
+    if case.op == Op::Linear {
+        let weight = inputs.remove(1).viewed(&View::Transpose(0, 1));
+        inputs.insert(1, weight);
+    }
     if let Some(format) = case.weights_of(contender) {
         quantize(&mut inputs, format);
     }
@@ -181,9 +185,10 @@ impl Kernels {
             self.sum(&x.along(axis, &[&index[..axis], &[0], &index[axis..]].concat()))
         };
         match case.op {
-            Op::Matmul => {
-                each(&|at| self.dot(&x.along(last, at), &inputs[1].along(inputs[1].shape.len() - 2, at)))
-            }
+            Op::Matmul | Op::Linear => each(&|at| {
+                let product = self.dot(&x.along(last, at), &inputs[1].along(inputs[1].shape.len() - 2, at));
+                inputs.get(2).map_or(product, |bias| product + bias.at(at))
+            }),
             Op::MaxPool2d(options) => each(&|at| largest(window(x, options, at))),
             Op::AvgPool2d(options) => {
                 each(&|at| self.sum(&window(x, options, at)) / (options.kernel[0] * options.kernel[1]) as f64)
@@ -197,7 +202,7 @@ impl Kernels {
             Op::RmsNorm { eps } => {
                 by_rows(shape, last, |at| self.norm(x.along(last, at), inputs, eps, false))
             }
-            Op::Attention { causal } => by_rows(shape, 3, |at| self.attend(inputs, at, causal)),
+            Op::Attention { causal, .. } => by_rows(shape, 3, |at| self.attend(inputs, at, causal)),
             Op::Add => each(&|at| x.at(at) + inputs[1].at(at)),
             Op::Mul => each(&|at| x.at(at) * inputs[1].at(at)),
             Op::Relu => each(&|at| largest([x.at(at), 0.0])),

@@ -40,6 +40,12 @@ impl Values {
     }
 }
 
+/// The positions of the case's inputs that become [`Inputs`]: all but a weight that is quantized.
+pub fn float_inputs(Task { case, contender, .. }: &Task) -> impl Iterator<Item = usize> {
+    let quantized = case.weights_of(contender).map(|_| 1);
+    (0..case.inputs.len()).filter(move |&position| Some(position) != quantized)
+}
+
 /// The tensors that an operation reads on every call.
 pub struct Inputs<T> {
     tensors: Vec<T>,

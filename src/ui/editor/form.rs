@@ -139,7 +139,7 @@ fn summary(outline: Outline) -> AnyView {
     let mut parts = vec![span("row-title", outline.title), span("row-detail", outline.detail)];
     let unbroken: Vec<_> = outline.facts.iter().map(|fact| fact.replace(' ', "\u{a0}")).collect();
     parts.push(span("row-facts", unbroken.join(" · ")));
-    parts.extend(outline.lacks.into_iter().map(|lack| span("row-lack", lack)));
+    parts.extend(outline.unsupported.into_iter().map(|line| span("row-lack", line)));
     parts.extend(outline.problem.map(|problem| span("row-problem", problem)));
     parts.into_any()
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use tensormark_hunt::{HuntOptions, HuntReport, hunt};
-use tensormark_onnx::{FileRequest, ImportOutcome, ImportRequest, Imported};
+use tensormark_onnx::{FileRequest, ImportOutcome, ImportRequest};
 use tensormark_run::SET_UP_LIMIT_S;
 use tensormark_suite::{Format, limits};
 use tensormark_view::calibrate;
@@ -54,9 +54,12 @@ impl Runner {
             match ask_importer(&file, dims).await.unwrap_or_else(ImportOutcome::Failed) {
                 ImportOutcome::Imported(imported) => {
                     self.unsized_model.set(None);
-                    let source =
-                        format!("{}, leaving out {}", file.name(), counted(imported.left_out.len(), "node"));
-                    let (text, left_out) = (annotated(&imported), imported.left_out_lines());
+                    let source = format!(
+                        "{}, leaving out {}",
+                        file.name(),
+                        counted(imported.left_out_nodes(), "node")
+                    );
+                    let (text, left_out) = (imported.suite.to_text(Format::Toml), imported.left_out_lines());
                     self.tell(Event::OpenSuite { text, source, left_out });
                 }
                 ImportOutcome::NeedsDims(dims) => {
@@ -80,10 +83,4 @@ async fn ask_importer(file: &File, dims: BTreeMap<String, u64>) -> Result<Import
     let request = FileRequest(ImportRequest { name, dims }, file.clone().into());
     let importer = Connection::start("importer").await.map_err(|fault| fault.to_string())?;
     importer.ask(&request, SET_UP_LIMIT_S).await.map_err(|fault| fault.to_string())
-}
-
-/// The suite, with what was left out as comments at its end.
-fn annotated(imported: &Imported) -> String {
-    let comment = |line: &String| format!("\n# Left out: {}", line.replace(char::is_control, " "));
-    imported.suite.to_text(Format::Toml) + &imported.left_out_lines().iter().map(comment).collect::<String>()
 }

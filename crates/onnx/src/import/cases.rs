@@ -39,6 +39,13 @@ impl Cases {
         self.named.get(&name(spec))?.iter().copied().find(|&position| self.distinct[position].0 == *spec)
     }
 
+    /// Of every case, times its count.
+    pub fn flops(&self) -> f64 {
+        let flops =
+            |(spec, count): &(CaseSpec, u64)| Some(spec.resolve().ok()?[0].flops as f64 * *count as f64);
+        self.distinct.iter().filter_map(flops).sum()
+    }
+
     pub fn into_specs(self) -> Vec<CaseSpec> {
         let mut uses = HashMap::new();
         let finish = |(spec, count): (CaseSpec, u64)| {

@@ -23,12 +23,28 @@ pub struct Model {
 
 pub fn read(mut file: impl Read + Seek) -> Result<Model, String> {
     let refusal = |why: &str| format!("this is not an ONNX model, or it is cut short: {why}");
+    if let Some(format) = weights_format(&mut file) {
+        return Err(format!(
+            "this is not an ONNX model but a {format} file, which holds weights and no graph. Export the model to ONNX"
+        ));
+    }
     let model = decode::<Outline>(&mut file).and_then(|_| decode::<ModelProto>(&mut file));
     let model = model.map_err(|error| refusal(&error.kind().to_string()))?;
     let graph = model.graph.ok_or_else(|| refusal("it has no graph"))?;
     let standard = model.opset_import.iter().find(|set| is_standard(set.domain.as_deref()));
     let opset = standard.and_then(|set| set.version).ok_or_else(|| refusal("it names no ONNX opset"))?;
     Ok(Model { graph, opset })
+}
+
+/// The formats that are most often taken for a model, by their first bytes.
+fn weights_format(file: &mut impl Read) -> Option<&'static str> {
+    let mut start = [0; 10];
+    file.read_exact(&mut start).ok()?;
+    match start {
+        [b'G', b'G', b'U', b'F', ..] => Some("GGUF"),
+        [_, _, _, _, 0, 0, 0, 0, b'{', b'"'] => Some("safetensors"),
+        _ => None,
+    }
 }
 
 fn decode<T: DecodeMessage<Types = OwnedValues>>(mut file: impl Read + Seek) -> Result<T, ProtobufError> {

@@ -2,14 +2,18 @@
 
 use std::collections::HashMap;
 
+use tensormark_suite::shape_label;
+
 use super::dims::{self, Sizes};
 use super::file::Model;
-use super::infer;
+use super::infer::{self, is_among};
 use super::node::Node;
-use super::tensor::Tensor;
+use super::tensor::{MISMATCH, Tensor};
 
 pub struct Graph<'a> {
     pub nodes: Vec<Node<'a>>,
+    /// The first node that cannot take the sizes of its inputs, in words.
+    pub mismatch: Option<String>,
     /// An error says why the tensor's shape is unknown.
     tensors: HashMap<&'a str, Result<Tensor, String>>,
     makers: HashMap<&'a str, usize>,
@@ -28,6 +32,7 @@ impl<'a> Graph<'a> {
         let weights = file.initializer.iter().map(|weight| (named(&weight.name), Tensor::stored(weight)));
         let mut graph = Self {
             nodes: Vec::new(),
+            mismatch: None,
             tensors: inputs.chain(weights).collect(),
             makers: HashMap::new(),
             reads: file.output.iter().map(|output| (named(&output.name), 1)).collect(),
@@ -48,6 +53,9 @@ impl<'a> Graph<'a> {
             node.inputs.push((!name.is_empty()).then(tensor));
         }
         let outputs = infer::outputs(&node);
+        if outputs.as_ref().is_err_and(|why| why == MISMATCH) {
+            self.mismatch.get_or_insert_with(|| mismatch_text(&node));
+        }
         let inherited = node.inputs.iter().flatten().find_map(|input| input.as_ref().err());
         let unknown = inherited.cloned().unwrap_or_else(|| {
             let why = outputs.as_ref().err().map_or(infer::NO_RULE, String::as_str);
@@ -67,8 +75,10 @@ impl<'a> Graph<'a> {
         self.tensors.get(name)?.as_ref().ok()
     }
 
-    pub fn maker(&self, name: &str) -> Option<usize> {
-        self.makers.get(name).copied()
+    /// The node that makes this tensor, with its place, if it is one of these operators.
+    pub fn made_by(&self, name: &str, ops: &str) -> Option<(usize, &Node<'a>)> {
+        let index = *self.makers.get(name)?;
+        is_among(&self.nodes[index].op, ops).then(|| (index, &self.nodes[index]))
     }
 
     /// Whether nothing but `readers` needs what this node makes.
@@ -78,4 +88,16 @@ impl<'a> Graph<'a> {
             self.reads.get(name.as_str()) == Some(&inputs().filter(|input| *input == name).count())
         })
     }
+}
+
+fn mismatch_text(node: &Node) -> String {
+    let size = |(position, input): (usize, &Tensor)| match &input.values {
+        Some(values) if position == 1 && is_among(&node.op, "Reshape Expand") => {
+            format!("the shape {values:?}")
+        }
+        _ if input.shape.is_empty() => "a scalar".into(),
+        _ => shape_label(&input.shape),
+    };
+    let sizes: Vec<_> = node.inputs.iter().flatten().flatten().enumerate().map(size).collect();
+    format!("the {} node `{}` gets {}, which do not fit together", node.op, node.name(), sizes.join(" and "))
 }

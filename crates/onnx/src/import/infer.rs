@@ -4,27 +4,28 @@
 
 use rten_onnx::onnx::DataType;
 use rten_shape_inference::{
-    BinaryOp, InferShapes, ReductionOp, SymExpr, SymTensor, SymbolGen, UnaryOp, VariadicOp, ops,
+    BinaryOp, InferShapes, InferShapesError, ReductionOp, SymExpr, SymTensor, SymbolGen, UnaryOp, VariadicOp,
+    ops,
 };
 
 use super::fold;
 use super::node::Node;
 use super::product::{MATMULS, Product};
-use super::tensor::{MISFIT, MOST_ELEMENTS, MOST_VALUES, Tensor, is_float};
+use super::tensor::{MISFIT, MISMATCH, MOST_ELEMENTS, MOST_VALUES, Tensor, is_float};
 use super::window::Window;
 
 pub const NO_RULE: &str = "there is no rule for its output";
 
 /// The first output has the shape of the first input.
-const SAME_SHAPE: &str = "Abs Acos Asin Atan BatchNormalization BiasGelu Cast CastLike Ceil Celu Clip Cos \
+pub const SAME_SHAPE: &str = "Abs Acos Asin Atan BatchNormalization BiasGelu Cast CastLike Ceil Celu Clip Cos \
     Cosh CumSum DequantizeLinear Dropout Elu Erf Exp FastGelu Floor Gelu GroupNormalization HardSigmoid \
     HardSwish Hardmax Identity InstanceNormalization IsInf IsNaN LRN LayerNormalization LeakyRelu Log \
     LogSoftmax LpNormalization Mish Neg Not PRelu QLinearLeakyRelu QLinearSigmoid QLinearSoftmax \
     QuantizeLinear QuickGelu RMSNormalization RandomNormalLike RandomUniformLike Reciprocal Relu \
     RotaryEmbedding Round ScatterElements ScatterND Selu Sigmoid Sign SimplifiedLayerNormalization Sin Sinh \
     Softmax Softplus Softsign Sqrt Swish Tan Tanh ThresholdedRelu Trilu";
-const BROADCASTING: &str = "Add Div Max Mean Min Mod Mul Pow Sub Sum Where";
-const LOGICAL: &str = "And Equal Greater GreaterOrEqual Less LessOrEqual Or Xor";
+pub const BROADCASTING: &str = "Add Div Max Mean Min Mod Mul Pow Sub Sum Where";
+pub const LOGICAL: &str = "And Equal Greater GreaterOrEqual Less LessOrEqual Or Xor";
 
 type Outputs = Result<Vec<Tensor>, String>;
 
@@ -114,7 +115,7 @@ fn shapes(node: &Node) -> Outputs {
                 node.ints("perm").map(|perm| perm.iter().map(|&axis| axis as usize).collect::<Vec<_>>());
             all(&ops::Transpose { perm: perm.as_deref() })
         }
-        "Concat" => all(&ops::Concat { axis: axis(0) }),
+        "Concat" => check_concat(node).and_then(|()| all(&ops::Concat { axis: axis(0) })),
         "Gather" => all(&ops::Gather { axis: axis(0) }),
         "GatherElements" => all(&ops::GatherElements),
         "GatherND" => {
@@ -132,7 +133,10 @@ fn shapes(node: &Node) -> Outputs {
 
 pub fn apply(rule: &dyn InferShapes, inputs: &[Option<&Tensor>]) -> Outputs {
     let inputs: Vec<_> = inputs.iter().map(|input| input.map(symbolic)).collect();
-    let outputs = rule.infer_shapes(inputs.into(), &mut SymbolGen::new()).map_err(|_| MISFIT)?;
+    let outputs = rule.infer_shapes(inputs.into(), &mut SymbolGen::new()).map_err(|error| match error {
+        InferShapesError::IncompatibleShapes => MISMATCH,
+        _ => MISFIT,
+    })?;
     outputs.iter().map(concrete).collect()
 }
 
@@ -180,8 +184,21 @@ fn reduce(node: &Node, axes: Vec<usize>) -> Outputs {
 /// The input's values under another shape.
 fn relabel(node: &Node, outputs: Vec<Tensor>) -> Outputs {
     let x = node.input(0)?;
-    let output = outputs.into_iter().next().filter(|output| output.len() == x.len()).ok_or(MISFIT)?;
+    let output = Some(outputs.into_iter().next().ok_or(MISFIT)?)
+        .filter(|output| output.len() == x.len())
+        .ok_or(MISMATCH)?;
     Ok(vec![output.holding(x.values.clone())])
+}
+
+/// The library takes the other axes from the first input, unseen. Runtimes skip an empty input.
+fn check_concat(node: &Node) -> Result<(), String> {
+    let axis = node.input(0)?.axis(node.int("axis").unwrap_or(0))?;
+    let filled = node.inputs.iter().flatten().flatten().filter(|input| input.len() > 0);
+    let others = |input: &Tensor| -> Vec<_> {
+        input.shape.iter().enumerate().filter(|(at, _)| *at != axis).map(|(_, &size)| size).collect()
+    };
+    let shapes: Vec<_> = filled.map(others).collect();
+    if shapes.windows(2).all(|pair| pair[0] == pair[1]) { Ok(()) } else { Err(MISMATCH.into()) }
 }
 
 fn unsqueeze(node: &Node) -> Outputs {

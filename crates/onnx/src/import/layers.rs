@@ -2,24 +2,27 @@
 
 use tensormark_suite::{CaseSpec, Dims, InputSpec, OpKind, Padding, PerAxis, ViewSpec};
 
+use super::graph::Graph;
 use super::infer::is_among;
 use super::node::Node;
 use super::product::{MATMULS, Product};
+use super::quantized::{RESCALING, is_rescaling};
 use super::tensor::{MISFIT, Tensor};
 use super::window::Window;
 
-const MOVES: &str = "Concat DepthToSpace Dropout Expand Flatten Gather GatherElements GatherND Identity Pad \
+pub const MOVES: &str = "Concat DepthToSpace Dropout Expand Flatten Gather GatherElements GatherND Identity Pad \
     Reshape ScatterElements ScatterND Slice SpaceToDepth Split Squeeze Tile Transpose Unsqueeze";
-const CONVERSIONS: &str = "Cast CastLike DequantizeLinear DynamicQuantizeLinear QuantizeLinear";
+pub const CONVERSIONS: &str = "Cast CastLike DequantizeLinear DynamicQuantizeLinear QuantizeLinear";
 
 pub type Specs = Result<Vec<CaseSpec>, String>;
 
-pub fn cases(node: &Node) -> Specs {
+pub fn cases(graph: &Graph, node: &Node) -> Specs {
     let op = node.op.as_str();
     if node.is_constant() {
         return Err("it depends only on weights and shapes".into());
     }
     let one = match op {
+        _ if is_rescaling(graph, node) => Err(RESCALING.into()),
         _ if is_among(op, MATMULS) => return matmul(node),
         "SkipLayerNormalization" | "SkipSimplifiedLayerNormalization" => return skip_norm(node),
         "BiasGelu" => return Ok(vec![elementwise(node, OpKind::Add)?, unary(node, OpKind::Gelu)?]),
@@ -50,10 +53,13 @@ pub fn cases(node: &Node) -> Specs {
     Ok(vec![one?])
 }
 
-/// A scalar becomes a list of one, since every input of a case has an axis.
 pub fn case(op: OpKind, shapes: &[&[usize]]) -> CaseSpec {
-    let input = |shape: &&[usize]| InputSpec::from(Dims::from(if shape.is_empty() { &[1] } else { *shape }));
-    CaseSpec { op, inputs: shapes.iter().map(input).collect(), ..CaseSpec::default() }
+    CaseSpec { op, inputs: shapes.iter().copied().map(input).collect(), ..CaseSpec::default() }
+}
+
+/// A scalar becomes a list of one, since every input of a case has an axis.
+pub fn input(shape: &[usize]) -> InputSpec {
+    Dims::from(if shape.is_empty() { &[1] } else { shape }).into()
 }
 
 /// The decimal that the model's author wrote, not the f32 nearest to it.
@@ -91,7 +97,11 @@ fn elementwise(node: &Node, op: OpKind) -> Result<CaseSpec, String> {
 
 fn matmul(node: &Node) -> Specs {
     let Product { factors, transposed, output } = Product::of(node)?;
-    let mut product = case(OpKind::Matmul, &[&factors[0], &factors[1]]);
+    let has_weight = node.op == "MatMulNBits" || node.operands()?[1].constant;
+    let mut product = match factors[1][..] {
+        [taken, made] if has_weight => case(OpKind::Linear, &[&factors[0], &[made, taken]]),
+        _ => case(OpKind::Matmul, &[&factors[0], &factors[1]]),
+    };
     for ((input, operand), transposed) in product.inputs.iter_mut().zip(node.operands()?).zip(transposed) {
         // A weight is stored in whichever order suits; an activation arrives as it is.
         if transposed && !operand.constant {
@@ -100,13 +110,20 @@ fn matmul(node: &Node) -> Specs {
         }
     }
     let scaled = node.float("alpha").is_some_and(|alpha| alpha != 1.0);
-    let bias = match node.op.as_str() {
+    let mut bias = match node.op.as_str() {
         "Gemm" if node.float("beta") != Some(0.0) => node.optional(2)?,
         "DynamicQuantizeMatMul" => node.optional(4)?,
         "MatMulNBits" => node.optional(5)?,
         "QGemm" | "MatMulIntegerToFloat" => node.optional(6)?,
         _ => None,
     };
+    let made = factors[1][factors[1].len() - 1];
+    let is_the_layers = |bias: &mut &Tensor| {
+        product.op == OpKind::Linear && !scaled && bias.len() == made && bias.shape.last() == Some(&made)
+    };
+    if bias.take_if(is_the_layers).is_some() {
+        product.inputs.push(input(&[made]));
+    }
     let scale = scaled.then(|| case(OpKind::Mul, &[&output.shape, &[1]]));
     let bias = bias.map(|bias| case(OpKind::Add, &[&output.shape, &bias.shape]));
     Ok([Some(product), scale, bias].into_iter().flatten().collect())
@@ -149,14 +166,14 @@ fn pool(node: &Node, op: OpKind) -> Result<CaseSpec, String> {
     }
     let padding = Padding::unless_none(&window.padding);
     let skips_padding = op == OpKind::AvgPool2d && padding.is_some() && !node.flag("count_include_pad");
-    let lacks = [
+    let limits = [
         (window.kernel.len() != 2, "has 1 or 2 spatial axes"),
         (window.overhangs, "has no ceil_mode"),
         (window.dilation.iter().any(|&dilation| dilation != 1), "has no dilations"),
         (skips_padding, "counts the padding, which count_include_pad = 0 does not"),
     ];
-    if let Some((_, lack)) = lacks.into_iter().find(|(applies, _)| *applies) {
-        return Err(format!("a suite's pooling {lack}"));
+    if let Some((_, limit)) = limits.into_iter().find(|(applies, _)| *applies) {
+        return Err(format!("a suite's pooling {limit}"));
     }
     let (kernel, stride) = (Some(PerAxis::of(&window.kernel)), Some(PerAxis::of(&window.stride)));
     Ok(CaseSpec { kernel, stride, padding, ..case(op, &[&shape]) })

@@ -1,5 +1,7 @@
 //! The importer: read the file, give every tensor a shape, then find the layers.
 
+mod arithmetic;
+mod bias;
 mod cases;
 mod dims;
 mod file;
@@ -8,8 +10,10 @@ mod graph;
 mod infer;
 mod layers;
 mod node;
+mod omissions;
 mod patterns;
 mod product;
+mod quantized;
 mod tensor;
 mod window;
 
@@ -19,8 +23,8 @@ use tensormark_suite::Suite;
 
 use self::cases::Cases;
 use self::graph::Graph;
-use self::node::Node;
-use crate::{ImportOutcome, ImportRequest, Imported, LeftOut};
+use self::omissions::Omissions;
+use crate::{ImportOutcome, ImportRequest, Imported};
 
 /// `file` is the .onnx file. Its weights are skipped, and external data is never needed.
 pub fn import(request: &ImportRequest, file: impl Read + Seek) -> ImportOutcome {
@@ -32,39 +36,45 @@ fn import_model(request: &ImportRequest, model: &file::Model) -> Result<ImportOu
     if !missing.is_empty() {
         return Ok(ImportOutcome::NeedsDims(missing));
     }
-    let graph = Graph::new(model, &request.dims);
-    let (mut cases, mut left_out) = (Cases::default(), Vec::new());
+    let (graph, at) = (Graph::new(model, &request.dims), sizes_text(request));
+    if let Some(mismatch) = &graph.mismatch {
+        return Err(format!("the model cannot run{at}: {mismatch}"));
+    }
+    let (mut cases, mut omissions) = (Cases::default(), Omissions::default());
     for layer in patterns::layers(&graph) {
         if let Err(reason) = layer.cases.and_then(|specs| cases.add(specs)) {
-            layer.nodes.iter().for_each(|&index| leave_out(&graph.nodes[index], &reason, &mut left_out));
+            layer.nodes.iter().for_each(|&index| omissions.add(&graph, &graph.nodes[index], &reason));
         }
     }
+    let description =
+        format!("The layers of an ONNX model{at}, on random data in each contender's own precision.");
     let suite = Suite {
         name: Some(request.name.clone()),
-        description: Some(description(request, left_out.len())),
+        description: Some(description),
+        workload: true,
+        float_stand_in: graph.nodes.iter().any(quantized::is_quantized),
+        left_out: omissions.into_parts(cases.flops()),
         cases: cases.into_specs(),
         ..Suite::default()
     };
-    let imported = Imported { suite, left_out };
-    if imported.suite.cases.is_empty() {
-        let heading = "the model has no layer that a suite can hold".to_owned();
-        return Err([vec![heading], imported.left_out_lines()].concat().join("\n"));
+    if suite.cases.is_empty() {
+        return Err(nothing_imported(&suite));
     }
-    Ok(ImportOutcome::Imported(imported))
+    Ok(ImportOutcome::Imported(Imported { suite: Box::new(suite) }))
 }
 
-fn leave_out(node: &Node, reason: &str, list: &mut Vec<LeftOut>) {
-    list.push(LeftOut { node: node.name().into(), op_type: node.op.clone(), reason: reason.into() });
-    for inner in node.subgraphs().flat_map(|graph| &graph.node) {
-        leave_out(&Node::new(inner, node.opset), "inside a subgraph", list);
-    }
-}
-
-fn description(request: &ImportRequest, left_out: usize) -> String {
+/// Such as ` at batch = 1, tokens = 8`.
+fn sizes_text(request: &ImportRequest) -> String {
     let dims: Vec<_> = request.dims.iter().map(|(name, size)| format!("{name} = {size}")).collect();
-    let at = if dims.is_empty() { String::new() } else { format!(" at {}", dims.join(", ")) };
-    format!(
-        "The layers of an ONNX model{at}, on random data in each contender's own precision. \
-         Nodes left out of the total: {left_out}."
-    )
+    if dims.is_empty() { String::new() } else { format!(" at {}", dims.join(", ")) }
+}
+
+fn nothing_imported(suite: &Suite) -> String {
+    const MOST_LINES: usize = 8;
+    let mut lines = vec!["the model has no layer that a suite can hold.".to_owned()];
+    lines.extend(suite.left_out.iter().take(MOST_LINES).map(|part| format!("{part}.")));
+    lines.push(
+        "Export it with fixed sizes and without If or Loop, or write its layers as cases by hand".into(),
+    );
+    lines.join("\n")
 }

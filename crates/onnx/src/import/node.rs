@@ -16,7 +16,7 @@ pub struct Node<'a> {
 
 impl<'a> Node<'a> {
     pub fn new(proto: &'a NodeProto, opset: i64) -> Self {
-        let op_type = proto.op_type.as_deref().unwrap_or_default();
+        let op_type = proto.op_type.as_deref().filter(|op| !op.trim().is_empty()).unwrap_or("untyped");
         let op = match proto.domain.as_deref() {
             Some(domain) if !is_standard(Some(domain)) && domain != "com.microsoft" => {
                 format!("{domain}.{op_type}")

@@ -4,6 +4,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 
 use tensormark_suite::{CaseSpec, OpKind};
 
+use super::bias::biased_layer;
 use super::graph::Graph;
 use super::layers::{self, Specs, case, norm_case};
 
@@ -33,7 +34,8 @@ pub fn layers(graph: &Graph) -> Vec<Layer> {
             let spec = found.case(*op, graph).filter(|_| private && end == last)?;
             Some(Layer { nodes: found.nodes, cases: Ok(vec![spec]) })
         });
-        let layer = spelled_out.unwrap_or_else(|| Layer { nodes: vec![last], cases: layers::cases(node) });
+        let layer = (spelled_out.or_else(|| biased_layer(graph, last)))
+            .unwrap_or_else(|| Layer { nodes: vec![last], cases: layers::cases(graph, node) });
         layer.nodes.iter().for_each(|&node| taken[node] = true);
         all.push(layer);
     }
@@ -111,8 +113,7 @@ impl Pattern {
                 options.iter().find_map(|option| option.find(graph, name, found.clone()))
             }
             Self::Op(op, operands) => {
-                let index = graph.maker(name).filter(|&index| graph.nodes[index].op == *op)?;
-                let node = &graph.nodes[index];
+                let (index, node) = graph.made_by(name, op)?;
                 if *op == "ReduceMean" {
                     let last = node.input(0).and_then(|x| x.axis(-1)).ok()?;
                     if node.reduced_axes().ok()? != [last] || node.int("keepdims") == Some(0) {

@@ -4,7 +4,7 @@ use rten_shape_inference::ops;
 
 use super::infer::apply;
 use super::node::Node;
-use super::tensor::{MISFIT, Tensor};
+use super::tensor::{MISFIT, MISMATCH, Tensor};
 
 pub const MATMULS: &str = "MatMul MatMulInteger MatMulIntegerToFloat DynamicQuantizeMatMul QLinearMatMul \
     MatMulNBits FusedMatMul Gemm QGemm";
@@ -36,6 +36,9 @@ impl Product {
                 rank if transposed[side] => factor.swap(rank - 2, rank - 1),
                 _ => {}
             }
+        }
+        if factors[0].last() != factors[1].iter().rev().nth(1) {
+            return Err(MISMATCH.into());
         }
         let [a, b] = factors.clone().map(|shape| Tensor { shape, ..Tensor::default() });
         let mut output = apply(&ops::MatMul, &[Some(&a), Some(&b)])?.pop().ok_or(MISFIT)?;

@@ -9,6 +9,8 @@ pub const MOST_ELEMENTS: i64 = i32::MAX as i64;
 /// Enough for any shape, list of axes or scale.
 pub const MOST_VALUES: usize = 64;
 pub const MISFIT: &str = "its inputs and attributes do not fit together";
+/// Unlike [`MISFIT`], which may be a form that we do not follow, this stops any runtime.
+pub const MISMATCH: &str = "the sizes of its inputs do not fit together";
 
 #[derive(Clone, Debug, Default)]
 pub struct Tensor {

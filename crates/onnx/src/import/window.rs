@@ -3,7 +3,7 @@
 use tensormark_suite::limits;
 
 use super::node::Node;
-use super::tensor::{MISFIT, Tensor};
+use super::tensor::{MISFIT, MISMATCH, Tensor};
 
 /// Each list but `output` has one entry per spatial axis.
 #[derive(Default)]
@@ -37,6 +37,11 @@ impl Window {
             let weight = node.operands()?[1].sizes();
             let [first, second, ref kernel @ ..] = weight[..] else { return Err(MISFIT.into()) };
             let groups = node.int("group").unwrap_or(1);
+            if channels != if transposed { first } else { second.saturating_mul(groups) }
+                && !node.flag("channels_last")
+            {
+                return Err(MISMATCH.into());
+            }
             (if transposed { second.saturating_mul(groups) } else { first }, kernel.to_vec())
         };
         let (kernel, pads) = (checked(kernel, axes, 1)?, option("pads", 2 * axes, 0)?);
@@ -68,6 +73,9 @@ impl Window {
                 None => (pads[axis], pads[axes + axis]),
             };
             let room = size + begin + end - extent;
+            if room < 0 && !transposed && !node.op.ends_with("Pool") && !node.flag("channels_last") {
+                return Err(MISMATCH.into());
+            }
             let windows = room.div_euclid(stride) + 1;
             let overhangs = node.flag("ceil_mode") && room % stride != 0 && windows * stride < size + begin;
             output.push(if transposed {

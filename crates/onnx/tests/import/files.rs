@@ -17,7 +17,7 @@ fn external_weights_are_not_needed() {
     let external = Some(DataLocation::EXTERNAL);
     let weight = TensorProto { raw_data: None, data_location: external, ..floats("w", &[4, 5], &[]) };
     let model = Model::of(&[2, 4]).constant(weight).nodes("y = MatMul x w");
-    model.gives(&["{op='matmul', inputs=[[2,4],[4,5]]}"]);
+    model.gives(&["{op='linear', inputs=[[2,4],[5,4]]}"]);
 }
 
 #[test]
@@ -26,6 +26,12 @@ fn other_files_are_refused() {
     for bytes in [&b""[..], b"version https://git-lfs", b"PK\x03\x04", b"{\"cases\": []}", huge_length] {
         assert!(failure(bytes.to_vec(), &[]).starts_with("this is not an ONNX model"));
     }
+}
+
+#[test]
+fn a_file_of_weights_is_called_what_it_is() {
+    assert!(failure(b"GGUF\x03\0\0\0\0\0\0\0".to_vec(), &[]).contains("a GGUF file"));
+    assert!(failure(b"\x09\0\0\0\0\0\0\0{\"w\": {}}".to_vec(), &[]).contains("a safetensors file"));
 }
 
 #[test]

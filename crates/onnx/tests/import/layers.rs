@@ -10,10 +10,14 @@ use crate::model::{Model, assert_cases, imported, ints, suite_of};
 fn equal_layers_become_one_named_case() {
     let model = Model::of(&[2, 4]).weight("w", &[4, 4]).weight("v", &[4, 4]);
     let model = model.nodes("a = MatMul x w; b = Tanh a; c = MatMul b v; d = Tanh c; y = Relu d");
-    model.gives(&["{op='matmul', inputs=[[2,4],[4,4]], count=2}", "{op='relu', inputs=[[2,4]]}"]);
+    model.gives(&["{op='linear', inputs=[[2,4],[4,4]], count=2}", "{op='relu', inputs=[[2,4]]}"]);
     let imported = model.imported();
-    assert_eq!(imported.suite.cases[0].name.as_deref(), Some("matmul 2×4, 4×4"));
-    assert_eq!(imported.left_out_lines(), ["2 × Tanh (a suite has no such operation): b, d"]);
+    assert_eq!(imported.suite.cases[0].name.as_deref(), Some("linear 2×4, 4×4"));
+    assert_eq!(
+        imported.left_out_lines(),
+        ["2 × Tanh (a suite has no such operation): 45.2% of the arithmetic"]
+    );
+    assert_eq!(imported.suite.left_out[0].nodes, ["b", "d"]);
 }
 
 #[test]
@@ -26,7 +30,10 @@ fn layers_that_differ_only_in_padding_get_two_names() {
 #[test]
 fn the_yardsticks_graphs_import_as_the_cases_they_came_from() {
     let cases = [
-        "{op='matmul', inputs=[[2,3,4],[4,5]]}",
+        "{op='matmul', inputs=[[2,3,4],[2,4,5]]}",
+        "{op='linear', inputs=[[3,4],[5,4],[5]]}",
+        "{op='linear', inputs=[[2,3,4],[5,4]]}",
+        "{op='linear', inputs=[[2,3,4],[5,4],[5]]}",
         "{op='conv1d', inputs=[[1,4,9],[6,2,3],[6]], groups=2, dilation=2}",
         "{op='conv2d', inputs=[[1,2,9,8],[3,2,3,2]], stride=[2,1], padding=[[0,1],[2,3]]}",
         "{op='conv3d', inputs=[[1,2,4,5,6],[3,2,2,2,2]], padding=[0,1,2]}",
@@ -86,10 +93,10 @@ fn a_transposed_convolution_reaches_its_output_shape() {
 }
 
 #[test]
-fn gemm_stores_a_weight_as_k_by_n_and_views_an_activation() {
+fn gemm_is_linear_on_a_weight_and_views_an_activation() {
     let model = Model::of(&[2, 4]).weight("w", &[5, 4]).weight("b", &[5]);
     let model = model.node("y = Gemm x w b", &[("transB", Int(1))]);
-    model.gives(&["{op='matmul', inputs=[[2,4],[4,5]]}", "{op='add', inputs=[[2,5],[5]]}"]);
+    model.gives(&["{op='linear', inputs=[[2,4],[5,4],[5]]}"]);
 
     let model = Model::of(&[4, 2]).input("k", &[5, 4]);
     model.node("y = Gemm x k", &[("transA", Int(1)), ("transB", Int(1)), ("alpha", Float(0.5))]).gives(&[
@@ -99,12 +106,24 @@ fn gemm_stores_a_weight_as_k_by_n_and_views_an_activation() {
 }
 
 #[test]
+fn only_a_constant_per_feature_that_nothing_else_precedes_is_a_bias() {
+    let model = || {
+        Model::of(&[5, 4]).weight("w", &[4, 5]).weight("b", &[5]).weight("column", &[5, 1]).input("v", &[5])
+    };
+    model().nodes("p = MatMul x w; y = Add b p").gives(&["{op='linear', inputs=[[5,4],[5,4],[5]]}"]);
+    for rest in ["y = Add p column", "y = Add p v", "y = Add p b; also = Relu p"] {
+        let cases = model().nodes("p = MatMul x w").nodes(rest).imported().suite.cases;
+        assert_eq!((cases[0].inputs.len(), cases[1].op.name()), (2, "add"), "{rest}");
+    }
+}
+
+#[test]
 fn a_vector_in_a_matmul_is_one_row_or_column() {
     let row = Model::of(&[4]).weight("w", &[3, 4, 5]).nodes("y = MatMul x w");
     row.gives(&["{op='matmul', inputs=[[1,4],[3,4,5]]}"]);
     assert_eq!(row.shape_of_y(), [3, 5]);
     let column = Model::of(&[3, 2, 4]).weight("w", &[4]).nodes("y = MatMul x w");
-    column.gives(&["{op='matmul', inputs=[[3,2,4],[4,1]]}"]);
+    column.gives(&["{op='linear', inputs=[[3,2,4],[1,4]]}"]);
     assert_eq!(column.shape_of_y(), [3, 2]);
 }
 
@@ -115,7 +134,7 @@ fn quantized_layers_become_float_layers_of_the_same_shape() {
         .nodes("q scale zero = DynamicQuantizeLinear x; a = MatMulInteger q w zero")
         .nodes("b = QLinearMatMul q s s w s s s s; c = DynamicQuantizeMatMul x w s")
         .node("d = MatMulNBits x packed s", &[("K", Int(32)), ("N", Int(8))])
-        .gives(&["{op='matmul', inputs=[[2,32],[32,8]], count=4}"]);
+        .gives(&["{op='linear', inputs=[[2,32],[8,32]], count=4}"]);
 
     let model = Model::opset(13).typed_input("x", DataType::UINT8, &[1, 2, 5]).number("s", 0.1);
     let model = model.weight("w", &[3, 2, 2]).weight("b", &[3]);
@@ -201,7 +220,6 @@ fn what_is_no_layer_or_would_not_validate_is_left_out() {
         (Model::of(&[4]).node("y = Gelu x", &[("approximate", Text("tanh"))]), "tanh"),
         (Model::of(&[20_000, 20_000]).nodes("y = Relu x"), "too large"),
         (Model::of(&[1; 7]).nodes("y = Relu x"), "axes"),
-        (Model::of(&[2, 3]).nodes("y = MatMul x x"), "inner sizes differ"),
     ] {
         assert!(model.reason_for_y().contains(words), "{}", model.reason_for_y());
     }

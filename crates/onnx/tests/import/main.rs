@@ -2,6 +2,7 @@
 
 mod files;
 mod layers;
+mod left_out;
 mod minilm;
 mod model;
 mod patterns;

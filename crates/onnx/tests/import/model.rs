@@ -3,7 +3,7 @@
 use rten_onnx::onnx::{DataType, Dimension, GraphProto, TensorProto};
 use tensormark_onnx::writer::{self, Attribute};
 use tensormark_onnx::{ImportOutcome, ImportRequest, Imported, import};
-use tensormark_suite::{Case, Suite};
+use tensormark_suite::{Case, LeftOut, Suite};
 
 #[derive(Clone)]
 pub struct Model {
@@ -96,7 +96,8 @@ impl Model {
     #[track_caller]
     pub fn reason_for_y(&self) -> String {
         let imported = self.clone().input("other", &[2]).nodes("kept = Relu other").imported();
-        imported.left_out.into_iter().find(|left| left.node == "y").expect("y is left out").reason
+        let has_y = |part: &LeftOut| part.nodes.iter().any(|node| node == "y");
+        imported.suite.left_out.into_iter().find(has_y).expect("y is left out").reason.unwrap()
     }
 }
 

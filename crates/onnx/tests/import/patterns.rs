@@ -26,7 +26,7 @@ fn each_pattern_is_one_case_and_leaves_nothing_out() {
         ("s = Sigmoid x; y = Mul s x", "{op='silu', inputs=[[3,8]]}"),
     ] {
         model(-1, nodes).gives(&[case]);
-        assert_eq!(model(-1, nodes).imported().left_out, []);
+        assert_eq!(model(-1, nodes).imported().suite.left_out, []);
     }
 }
 

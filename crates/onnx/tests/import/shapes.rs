@@ -28,6 +28,29 @@ fn a_size_that_fits_no_dimension_is_refused() {
 }
 
 #[test]
+fn sizes_that_the_model_cannot_take_are_refused_with_the_node() {
+    // As a table of 512 positions is sliced to the number of tokens.
+    let model = Model::of(&[0, 4]).symbolic(0, Some("tokens")).weight("table", &[512, 4]);
+    let model = model.list("zero", &[0]).nodes("s = Shape x; n = Gather s zero; p = Slice table zero n");
+    let bytes = model.nodes("r = Relu x; y = Add r p").bytes();
+    assert_eq!(imported(bytes.clone(), &[("tokens", 512)]).suite.cases.len(), 2);
+    assert_eq!(
+        failure(bytes, &[("tokens", 600)]),
+        "the model cannot run at tokens = 600: the Add node `y` gets 600×4 and 512×4, which do not fit together"
+    );
+    let x = || Model::of(&[1, 2, 3]).nodes("kept = Relu x");
+    for model in [
+        x().nodes("y = MatMul x x"),
+        x().list("to", &[4, 2]).nodes("y = Reshape x to"),
+        x().weight("w", &[1, 3, 1]).nodes("y = Conv x w"),
+        x().weight("w", &[1, 2, 4]).nodes("y = Conv x w"),
+        x().weight("w", &[1, 2, 4]).nodes("y = Concat x w"),
+    ] {
+        assert!(failure(model.bytes(), &[]).contains("node `y` gets 1×2×3 and"));
+    }
+}
+
+#[test]
 fn a_computed_shape_is_followed() {
     let model = Model::of(&[2, 6, 8]).list("zero", &[0]).list("two", &[2]).list("rest", &[-1]);
     let model = model
@@ -99,7 +122,7 @@ fn an_unknown_shape_names_its_cause_unless_the_file_declares_it() {
 fn another_domains_operator_is_not_the_standard_one() {
     let mut model = Model::of(&[2]).nodes("y = Relu x");
     model.graph.node[0].domain = Some("mine".into());
-    assert!(failure(model.bytes(), &[]).contains("1 × mine.Relu (a suite has no such operation): y"));
+    assert!(failure(model.bytes(), &[]).contains("1 × mine.Relu (a suite has no such operation)"));
 }
 
 #[test]
@@ -107,5 +130,11 @@ fn the_nodes_of_a_subgraph_are_listed() {
     let branch = Graph(Model::opset(18).nodes("inner = Relu x").graph);
     let model = Model::of(&[2]).node("y = If x", &[("then_branch", branch)]).nodes("z = Relu x");
     let lines = model.imported().left_out_lines();
-    assert_eq!(lines, ["1 × Relu (inside a subgraph): inner", "1 × If (subgraphs are not followed): y"]);
+    assert_eq!(
+        lines,
+        [
+            "1 × Relu (inside a subgraph): an unknown share of the arithmetic",
+            "1 × If (subgraphs are not followed): no arithmetic"
+        ]
+    );
 }

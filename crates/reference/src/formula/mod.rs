@@ -33,7 +33,7 @@ pub(super) fn formula<'a>(
         | Op::ConvTranspose3d(_) => {
             conv::conv(case.op.conv_geometry().expect("a convolution"), inputs, precision)
         }
-        Op::Matmul => matmul::matmul(x, &inputs[1], precision, weights),
+        Op::Matmul | Op::Linear => matmul::matmul(x, &inputs[1], inputs.get(2), precision, weights),
         Op::MaxPool2d(options) => reduce::max_pool(x, options, precision),
         Op::AvgPool2d(options) => reduce::avg_pool(x, options, precision),
         Op::Sum { axis } => reduce::sum(x, axis, precision),
@@ -41,7 +41,7 @@ pub(super) fn formula<'a>(
         Op::Softmax { axis } => rows::softmax(x, axis, precision),
         Op::LayerNorm { eps } => rows::norm(inputs, eps, true, precision),
         Op::RmsNorm { eps } => rows::norm(inputs, eps, false, precision),
-        Op::Attention { causal } => attention::attention(inputs, causal, precision),
+        Op::Attention { causal, .. } => attention::attention(inputs, causal, precision),
         Op::Add | Op::Mul | Op::Relu | Op::Gelu | Op::Silu | Op::Cast { .. } => {
             pointwise::pointwise(&case.op, inputs, precision)
         }
@@ -51,8 +51,8 @@ pub(super) fn formula<'a>(
 
 /// How many outputs have rounding errors that owe nothing to each other. 0 where that is not known.
 pub(super) fn independent_errors(case: &Case, inputs: &[Operand], weights: Option<WeightFormat>) -> usize {
-    let sums =
-        matches!(case.op, Op::Matmul | Op::Sum { .. } | Op::Mean { .. }) || case.op.conv_geometry().is_some();
+    let sums = matches!(case.op, Op::Matmul | Op::Linear | Op::Sum { .. } | Op::Mean { .. })
+        || case.op.conv_geometry().is_some();
     match weights {
         _ if !sums || !inputs.iter().take(2).all(Operand::is_noise) => 0,
         Some(_) => inputs[1].shape().iter().product(),
@@ -87,7 +87,7 @@ impl Pieces {
         let work = case.flops / (case.output_len() / len) as u64;
         let terms = match case.op.conv_geometry() {
             Some(_) => work / 2 + PER_TAP * case.inputs[1].shape()[2..].iter().product::<usize>() as u64,
-            None if case.op == Op::Matmul => work / 2,
+            None if matches!(case.op, Op::Matmul | Op::Linear) => work / 2,
             None => work,
         };
         Self { shape, len, stride, cost: terms + PER_ELEMENT * len as u64 }

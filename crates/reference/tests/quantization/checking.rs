@@ -1,7 +1,7 @@
 //! The check passes right codes, and catches planted faults.
 
 use tensormark_suite::quantization::input_values;
-use tensormark_suite::support::lack;
+use tensormark_suite::support::unsupported_reason;
 use tensormark_suite::tensor::HostTensor;
 use tensormark_suite::{DType, QuantScheme};
 
@@ -79,13 +79,13 @@ fn observers_see_the_view() {
 
 #[test]
 fn codes_that_the_dtype_cannot_hold_are_unsupported() {
-    let lack = |input, config, contender| {
+    let reason = |input, config, contender| {
         let plan = plan(&suite(input, config, contender));
-        lack(&plan.contenders[0], &plan.cases[0])
+        unsupported_reason(&plan.contenders[0], &plan.cases[0])
     };
-    assert!(lack("[4]", "dtype = 'I16'", "dtype = 'f16'").unwrap().contains("I16"));
-    assert!(lack("[4]", "dtype = 'I32'", "").unwrap().contains("I32"));
-    assert!(lack("{ shape = [4], values = [nan] }", "", "").unwrap().contains("NaN"));
-    assert_eq!(lack("[4]", "dtype = 'I16'", "dtype = 'f16', compute = 'f32'"), None);
-    assert_eq!(lack("[4]", "dtype = 'U8'", "dtype = 'bf16'"), None);
+    assert!(reason("[4]", "dtype = 'I16'", "dtype = 'f16'").unwrap().contains("I16"));
+    assert!(reason("[4]", "dtype = 'I32'", "").unwrap().contains("I32"));
+    assert!(reason("{ shape = [4], values = [nan] }", "", "").unwrap().contains("NaN"));
+    assert_eq!(reason("[4]", "dtype = 'I16'", "dtype = 'f16', compute = 'f32'"), None);
+    assert_eq!(reason("[4]", "dtype = 'U8'", "dtype = 'bf16'"), None);
 }

@@ -1,7 +1,7 @@
 //! What each engine lacks. Plain data, so that the form can tell without loading an engine.
 //!
-//! A form belongs here when the library cannot express it, or refuses it on purpose. One that it
-//! accepts and then gets wrong, or crashes on, does not: that is a fault to show.
+//! A form belongs here when the library has no call for it, and its users no usual way to compose it. One
+//! that it accepts and then gets wrong, or crashes on, does not: that is a fault to show.
 
 mod burn;
 pub mod candle;
@@ -9,16 +9,16 @@ mod onnxruntime;
 pub mod optimizer;
 mod quantize;
 
-use crate::{Case, Contender, ConvGeometry, Engine, WeightFormat};
+use crate::{Case, Contender, Engine, WeightFormat};
 
 /// Why this contender cannot run this case, if it cannot.
-pub fn lack(contender: &Contender, case: &Case) -> Option<String> {
+pub fn unsupported_reason(contender: &Contender, case: &Case) -> Option<String> {
     let of_engine = match contender.engine {
-        Engine::BurnNdarray | Engine::BurnFlex => burn::lack(contender, case),
-        Engine::Candle => candle::lack(contender, case),
-        Engine::OnnxRuntime => onnxruntime::lack(contender, case),
+        Engine::BurnNdarray | Engine::BurnFlex => burn::unsupported_reason(contender, case),
+        Engine::Candle => candle::unsupported_reason(contender, case),
+        Engine::OnnxRuntime => onnxruntime::unsupported_reason(contender, case),
     };
-    of_engine.or_else(|| quantize::lack(contender, case))
+    of_engine.or_else(|| quantize::unsupported_reason(contender, case))
 }
 
 /// Otherwise it has a memory of its own, whose peak we cannot see.
@@ -29,18 +29,19 @@ pub fn uses_our_allocator(engine: Engine) -> bool {
     }
 }
 
-fn pads_unevenly(geometry: &ConvGeometry) -> bool {
-    geometry.axes.iter().any(|axis| axis.padding.0 != axis.padding.1)
-}
-
-fn weights_lack(contender: &Contender, case: &Case, has: impl Fn(WeightFormat) -> bool) -> Option<String> {
-    let (engine, format) = (contender.engine, case.weights_of(contender)?);
+/// A format that the engine lacks is refused for every case, so that no result bears its name.
+fn unsupported_weights(
+    contender: &Contender,
+    case: &Case,
+    has: impl Fn(WeightFormat) -> bool,
+) -> Option<String> {
+    let (engine, format) = (contender.engine, contender.weights?);
     if !has(format) {
         let formats = WeightFormat::ALL.iter().filter(|&&format| has(format));
         let names: Vec<_> = formats.map(|format| format.name()).collect();
         return Some(format!("{engine} has no {format} weights; it has {}", names.join(", ")));
     }
-    let (k, block) = (case.inputs[1].shape()[0], format.block()?);
+    let (block, k) = (case.weights_of(contender)?.block()?, case.inputs[0].shape().pop()?);
     (!k.is_multiple_of(block))
         .then(|| format!("{format} holds blocks of {block} along k, and k = {k} is not a multiple of that"))
 }

@@ -1,23 +1,26 @@
 //! Which optimizers each library lacks.
 
-use super::burn::dtype_lack;
+use super::burn::unsupported_dtype;
 use crate::{Contender, Engine, OptimizerKind, OptimizerSpec};
 
 /// Why this contender cannot run this optimizer, if it cannot.
-pub fn lack(contender: &Contender, optimizer: &OptimizerSpec) -> Option<String> {
+pub fn unsupported_reason(contender: &Contender, optimizer: &OptimizerSpec) -> Option<String> {
+    if let Some(format) = contender.weights {
+        return Some(format!("an optimizer trains float parameters, so nothing here would run in {format}"));
+    }
     match contender.engine {
         _ if contender.module.is_some() => {
             Some("a build of your own holds the engine's kernels, but not its optimizers".into())
         }
         Engine::BurnNdarray | Engine::BurnFlex => {
-            dtype_lack(contender.engine, &[contender.dtype, contender.compute])
+            unsupported_dtype(contender.engine, &[contender.dtype, contender.compute])
         }
-        Engine::Candle => candle_lack(optimizer).map(|what| format!("candle-nn has no {what}")),
+        Engine::Candle => missing_from_candle(optimizer).map(|what| format!("candle-nn has no {what}")),
         Engine::OnnxRuntime => Some("onnxruntime has no optimizers".into()),
     }
 }
 
-fn candle_lack(optimizer: &OptimizerSpec) -> Option<&'static str> {
+fn missing_from_candle(optimizer: &OptimizerSpec) -> Option<&'static str> {
     let settings = optimizer.hyperparameters();
     match optimizer.kind {
         OptimizerKind::RmsProp => Some("rmsprop"),

@@ -3,7 +3,7 @@
 use crate::{Case, Contender, Op};
 
 /// Why this contender cannot make these codes, if it cannot.
-pub(super) fn lack(contender: &Contender, case: &Case) -> Option<String> {
+pub(super) fn unsupported_reason(contender: &Contender, case: &Case) -> Option<String> {
     let Op::Quantize(config) = &case.op else { return None };
     let (compute, codes, input) = (contender.compute, config.codes(), &case.inputs[0]);
     let whole_numbers = 2.0 / compute.epsilon();

@@ -10,6 +10,8 @@ pub enum Control {
     Module,
     Number,
     Numbers,
+    /// Texts, separated by commas.
+    Names,
     /// One number, or a list.
     PerAxis,
     Shape,
@@ -28,6 +30,7 @@ impl Control {
             Self::Text | Self::Module | Self::Choice(_) => Ok(text.into()),
             Self::Switch => Ok((text == "true").into()),
             Self::Choices(_) => Ok(items(text).collect()),
+            Self::Names => Ok(text.split(',').map(str::trim).filter(|name| !name.is_empty()).collect()),
             Self::Shape => return shape(text),
             Self::Number => number(text).ok_or("write a number"),
             Self::Numbers => numbers(text).ok_or("write numbers separated by commas"),

@@ -5,7 +5,9 @@ use tensormark_suite::{
     ReduceRange, Scenario, WeightFormat,
 };
 
-use super::Control::{self, Choice, Choices, Module, Number, Numbers, PerAxis, Shape, Sweep, Switch, Text};
+use super::Control::{
+    self, Choice, Choices, Module, Names, Number, Numbers, PerAxis, Shape, Sweep, Switch, Text,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Table {
@@ -18,6 +20,7 @@ pub enum Table {
     Input,
     View,
     Quant,
+    LeftOut,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -85,6 +88,7 @@ impl Table {
             Self::Input => INPUT,
             Self::View => VIEW,
             Self::Quant => QUANT,
+            Self::LeftOut => LEFT_OUT,
         }
     }
 }
@@ -95,10 +99,20 @@ const SUITE: &[Field] = &[
     field("seed", "Seed", Number).default("0").hint("The same seed gives the same inputs"),
     field("margin_percent", "Margin, %", Number).default("2").hint("Closer than this is equivalent"),
     field("keep_outputs", "Keep every output value in the report", Switch).default("false"),
+    field("workload", "The cases are one workload", Switch).default("false").rare(),
+    field("float_stand_in", "Float layers stand in for quantized ones", Switch).default("false").rare(),
     Field::new("cases", "Cases", Kind::List(Table::Case)),
     Field::new("contenders", "Contenders", Kind::List(Table::Contender)),
+    Field::new("left_out", "Left out of the model", Kind::List(Table::LeftOut)).rare(),
     Field::new("benchmark", "Measuring", Kind::Table(Table::Benchmark)),
     Field::new("stability", "Optimizer stability", Kind::Table(Table::Stability)),
+];
+
+const LEFT_OUT: &[Field] = &[
+    field("what", "What", Text),
+    field("reason", "Why", Text),
+    field("share_percent", "Share of the arithmetic, %", Number).placeholder("unknown"),
+    field("nodes", "Nodes", Names).rare(),
 ];
 
 const BENCHMARK: &[Field] = &[
@@ -140,7 +154,7 @@ const CONTENDER: &[Field] = &[
     field("engine", "Engine", Choice(Engine::NAMES)),
     field("dtype", "Stored as", Choice(DType::NAMES)).default("f32"),
     field("compute", "Computed in", Choice(DType::NAMES)).placeholder("as stored"),
-    field("weights", "Matmul weights", Choice(WeightFormat::NAMES)).placeholder("as stored"),
+    field("weights", "Quantized weights", Choice(WeightFormat::NAMES)).placeholder("as stored"),
     field("name", "Name", Text).placeholder("automatic").rare(),
     field("handicap_percent", "Handicap, %", Number).default("0").rare(),
     field("module", "Your own build", Module).hint("A file made by tensormark build").rare(),
@@ -160,6 +174,7 @@ const CASE: &[Field] = &[
     field("axis", "Axis", Number).default("-1"),
     field("eps", "Epsilon", Number).default("1e-5"),
     field("causal", "Causal", Switch).default("false"),
+    field("flash", "Use candle's flash_attn", Switch).default("false"),
     field("to", "To", Choice(DType::NAMES)),
     Field::new("config", "Quantization", Kind::Table(Table::Quant)),
     field("sweep", "Sweep", Sweep).hint("Put n in a shape, then write n = 64, 128, 256"),

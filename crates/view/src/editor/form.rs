@@ -104,6 +104,7 @@ impl Node {
             Table::Contender => vec![("a contender", r#"{ engine = "burn-flex" }"#)],
             Table::Optimizer => vec![("an optimizer", r#"{ kind = "adam" }"#)],
             Table::Quant => vec![("a config", "{}")],
+            Table::LeftOut => vec![("a part", r#"{ what = "" }"#)],
             Table::View => VIEW_STEPS.into(),
             Table::Input => Vec::from_iter(self.input_names(draft).get(count).map(|&name| (name, r#""""#))),
             Table::Suite | Table::Benchmark | Table::Stability => Vec::new(),

@@ -1,6 +1,6 @@
 //! What a folded row of the form says about its table.
 
-use tensormark_suite::support::lack;
+use tensormark_suite::support::unsupported_reason;
 use tensormark_suite::{Case, Format, Plan, Suite, shape_label};
 use toml_edit::DocumentMut;
 
@@ -14,7 +14,7 @@ pub struct Outline {
     /// A case's output shape, work and memory.
     pub facts: Vec<String>,
     /// Each contender that cannot run the case, and why.
-    pub lacks: Vec<String>,
+    pub unsupported: Vec<String>,
     pub problem: Option<String>,
 }
 
@@ -31,6 +31,7 @@ impl Outline {
                 let is_baseline = path::split(&node.path).1 == "0";
                 titled(name.unwrap_or_else(|| value("engine")), if is_baseline { "baseline" } else { "" })
             }
+            Kind::Table(Table::LeftOut) => titled(value("what"), &value("reason")),
             Kind::Table(Table::Optimizer) => titled(value("kind"), &value("lr")),
             Kind::Table(Table::Stability) => {
                 titled(node.field.label.into(), if draft.has(&node.path) { "on" } else { "off" })
@@ -53,8 +54,8 @@ impl Outline {
             name => (name, described),
         };
         let plan = suite.and_then(|suite| suite.plan().ok());
-        let (facts, lacks) = plan.map(|plan| (facts(&plan), lacks(&plan))).unwrap_or_default();
-        Self { title, detail, facts, lacks, problem: None }
+        let (facts, unsupported) = plan.map(|plan| (facts(&plan), unsupported(&plan))).unwrap_or_default();
+        Self { title, detail, facts, unsupported, problem: None }
     }
 }
 
@@ -88,10 +89,10 @@ fn work(case: &Case) -> String {
     })
 }
 
-fn lacks(plan: &Plan) -> Vec<String> {
-    let lacking = plan.contenders.iter().filter_map(|contender| {
-        let why = plan.cases.iter().find_map(|case| lack(contender, case))?;
+fn unsupported(plan: &Plan) -> Vec<String> {
+    let lines = plan.contenders.iter().filter_map(|contender| {
+        let why = plan.cases.iter().find_map(|case| unsupported_reason(contender, case))?;
         Some(format!("Not on {}: {why}", contender.name))
     });
-    lacking.collect()
+    lines.collect()
 }

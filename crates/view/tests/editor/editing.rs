@@ -122,7 +122,7 @@ fn a_case_shows_its_output_work_and_who_cannot_run_it() {
     let draft = typed(&commented(), "contenders[0].dtype", "f16");
     let outline = Outline::of(&node(&draft, "cases[0]"), &draft);
     assert_eq!(outline.facts[..2], ["output 1×4×3×3", "1.94 kFLOP"]);
-    assert!(outline.lacks[0].contains("burn-ndarray has no f16"), "{outline:?}");
+    assert!(outline.unsupported[0].contains("burn-ndarray has no f16"), "{outline:?}");
 }
 
 #[test]

@@ -25,12 +25,13 @@ fn keys(schema: &Value) -> BTreeSet<&str> {
 
 #[test]
 fn the_form_has_every_key_of_the_schema() {
-    use Table::{Benchmark, Case, Contender, Input, Optimizer, Quant, Stability, View};
+    use Table::{Benchmark, Case, Contender, Input, LeftOut, Optimizer, Quant, Stability, View};
     let schema = schemars::schema_for!(Suite).to_value();
     let tables = schema["$defs"].as_object().unwrap().values().chain([&schema]);
     let published: BTreeSet<_> = tables.map(keys).filter(|keys| !keys.is_empty()).collect();
-    let described = [Table::Suite, Benchmark, Case, Contender, Input, Optimizer, Quant, Stability, View]
-        .map(|table| table.fields().iter().map(|field| field.key).collect());
+    let described =
+        [Table::Suite, Benchmark, Case, Contender, Input, LeftOut, Optimizer, Quant, Stability, View]
+            .map(|table| table.fields().iter().map(|field| field.key).collect());
     assert_eq!(BTreeSet::from(described), published);
 }
 
