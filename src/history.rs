@@ -1,9 +1,7 @@
 //! Runs as the page keeps them, and how often a run in progress is worth copying.
 
 use serde::{Deserialize, Serialize};
-use tensormark_report::{CaseReport, Report};
-use tensormark_run::Progress;
-use tensormark_suite::{Format, Problem};
+use tensormark_report::Report;
 use tensormark_view::words;
 
 /// A line of the history. It is stored apart from the report, so that listing reads no report.
@@ -31,36 +29,8 @@ impl Summary {
     }
 }
 
-/// What an update changed, as JSON by its place: the cases come first, and then the stability trials.
-pub fn changed_rows(report: &Report, progress: &Progress) -> Vec<(usize, String)> {
-    let cases = progress.changed.iter().map(|&index| (index, json(&report.cases[index])));
-    let trials = progress.changed_trials.iter();
-    cases.chain(trials.map(|&index| (report.cases.len() + index, json(&report.stability[index])))).collect()
-}
-
 pub fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("a report has string keys")
-}
-
-/// The report last saved whole, with the [`changed_rows`] that were saved after it.
-pub fn restore(snapshot: &str, later_rows: &[(usize, String)]) -> Result<Report, Problem> {
-    let mut report = Report::parse(snapshot)?;
-    for (place, json) in later_rows {
-        let foreign = || Problem::new(format!("cases[{place}]"), "does not belong to this run");
-        if let Some(trial) = place.checked_sub(report.cases.len()) {
-            *report.stability.get_mut(trial).ok_or_else(foreign)? = Format::Json.read(json)?;
-            continue;
-        }
-        let later: CaseReport = Format::Json.read(json)?;
-        if later.results.len() != report.cases[*place].results.len() {
-            return Err(foreign());
-        }
-        report.cases[*place] = later;
-    }
-    if !report.complete {
-        report.finish();
-    }
-    Ok(report)
 }
 
 /// Spaces out work on a whole report, so that its cost over a run is in proportion to the rows that changed.

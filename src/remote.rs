@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 use tensormark_hunt::{HuntOptions, HuntReport};
-use tensormark_report::{CaseReport, Environment, Report, StabilityResult, Warning};
+use tensormark_report::{Changes, Report};
 use tensormark_run::Progress;
 use tensormark_suite::Suite;
 
@@ -38,7 +38,7 @@ pub enum Job {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Message {
-    Changed(Box<Changes>),
+    Changed(Progress, Changes),
     /// The last message of a run.
     Ran(Box<Report>),
     Hunting(Box<HuntReport>),
@@ -46,38 +46,6 @@ pub enum Message {
     Hunted(Box<HuntReport>),
     /// The job could not start.
     Failed(String),
-}
-
-/// What a report has gained since the last message, so that a message's cost does not grow with the suite.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Changes {
-    pub progress: Progress,
-    environment: Environment,
-    started_at: String,
-    elapsed_s: f64,
-    warnings: Vec<Warning>,
-    cases: Vec<(usize, CaseReport)>,
-    trials: Vec<(usize, StabilityResult)>,
-}
-
-impl Changes {
-    pub fn apply(self, report: &mut Report) {
-        report.environment = self.environment;
-        report.started_at = self.started_at;
-        report.elapsed_s = self.elapsed_s;
-        report.warnings = self.warnings;
-        overwrite(&mut report.cases, self.cases);
-        overwrite(&mut report.stability, self.trials);
-    }
-}
-
-fn overwrite<T>(rows: &mut Vec<T>, changed: Vec<(usize, T)>) {
-    for (index, row) in changed {
-        match rows.get_mut(index) {
-            Some(old) => *old = row,
-            None => rows.push(row),
-        }
-    }
 }
 
 /// Turns a run's updates into [`Changes`]. A finished row goes out at once; the rest is batched.
@@ -99,18 +67,8 @@ impl ChangeTracker {
         if can_wait && progress.changed_trials.is_empty() {
             return None;
         }
-        let trials = progress.changed_trials.iter().copied();
-        let cases = std::mem::take(&mut self.unsent).into_iter();
-        let changes = Changes {
-            progress: progress.clone(),
-            environment: report.environment.clone(),
-            started_at: report.started_at.clone(),
-            elapsed_s: report.elapsed_s,
-            warnings: report.warnings.clone(),
-            cases: cases.map(|index| (index, report.cases[index].clone())).collect(),
-            trials: trials.map(|index| (index, report.stability[index].clone())).collect(),
-        };
+        let cases = Vec::from_iter(std::mem::take(&mut self.unsent));
         self.sent_progress = Some((report.elapsed_s, progress.clone()));
-        Some(changes)
+        Some(Changes::of(report, &cases, &progress.changed_trials))
     }
 }

@@ -1,7 +1,6 @@
 //! The page, as a user meets it.
 
 use std::fs;
-use tensormark_view::table::Rows;
 
 use miniz_oxide::deflate::compress_to_vec;
 use serde_json::{Value, json};

@@ -1,7 +1,6 @@
 //! Whole runs through the CLI.
 
 use std::time::Duration;
-use tensormark_view::table::Rows;
 
 use tensormark_report::Status;
 use tensormark_report::stats::quantile;

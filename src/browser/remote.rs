@@ -61,7 +61,7 @@ async fn run_suite(key: &str, suite: &Suite, modules: HashMap<String, String>) -
     let mut tracker = ChangeTracker::default();
     let report = run(&plan, &host, cli_gone(key), |report, progress| {
         if let Some(changes) = tracker.observe(report, progress) {
-            tell(key, &Message::Changed(Box::new(changes)));
+            tell(key, &Message::Changed(progress.clone(), changes));
         }
     });
     Ok(Message::Ran(Box::new(report.await)))

@@ -2,12 +2,12 @@
 
 use idb::{Database, KeyRange, ObjectStore, Transaction, TransactionMode};
 use js_sys::Array;
-use tensormark_report::Report;
+use tensormark_report::{Changes, LiveReport, Report};
 use tensormark_suite::Format;
 use wasm_bindgen::JsValue;
 use web_sys::{DomException, IdbTransaction};
 
-use crate::history::{self, Summary, json};
+use crate::history::{Summary, json};
 
 /// By run id.
 const SUMMARIES: &str = "summaries";
@@ -67,7 +67,9 @@ impl Store {
         let snapshot = snapshot.ok_or_else(|| Refusal("the run has been deleted".into()))?;
         let index = |key: &JsValue| Array::from(key).get(1).as_f64().unwrap_or(0.0) as usize;
         let later: Vec<_> = keys.iter().map(index).zip(values.iter().map(text)).collect();
-        history::restore(&text(&snapshot), &later).map_err(|problem| Refusal(problem.to_string()))
+        LiveReport::restore(&text(&snapshot), &Changes { parts: later })
+            .map(LiveReport::abandon)
+            .map_err(|problem| Refusal(problem.to_string()))
     }
 
     pub fn save(&self, summary: &Summary, report: &Report) -> Saving {
@@ -78,9 +80,12 @@ impl Store {
         })
     }
 
-    pub fn save_rows(&self, id: &str, rows: &[(usize, String)]) -> Saving {
+    pub fn save_rows(&self, id: &str, changes: &Changes) -> Saving {
         self.write(|writing| {
-            rows.iter().try_for_each(|(place, json)| put(writing, CASES, &case_key(id, *place as f64), json))
+            changes
+                .parts
+                .iter()
+                .try_for_each(|(place, json)| put(writing, CASES, &case_key(id, *place as f64), json))
         })
     }
 

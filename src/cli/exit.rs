@@ -1,5 +1,7 @@
 //! How the program ends.
 
+use super::gate::Ruling;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
     Passed = 0,
@@ -11,6 +13,14 @@ pub enum Exit {
 impl Exit {
     pub fn of_error(error: &anyhow::Error) -> Self {
         if error.is::<UsageError>() { Self::BadInput } else { Self::CouldNotRun }
+    }
+
+    pub fn of_ruling(ruling: &Ruling) -> Self {
+        match ruling {
+            Ruling::Passed => Self::Passed,
+            Ruling::Failed(_) => Self::Failed,
+            Ruling::Unproven(_) => Self::CouldNotRun,
+        }
     }
 
     /// Work that was cut short has neither passed nor failed.

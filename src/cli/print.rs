@@ -2,11 +2,13 @@
 
 use comfy_table::{CellAlignment, ContentArrangement, Row, Table, TableComponent, presets};
 use tensormark_report::Report;
+use tensormark_report::RunState;
 use tensormark_report::stats::Verdict;
-use tensormark_view::table::Rows;
+use tensormark_view::calibrate::Calibration;
 use tensormark_view::table::{Column, TextTable, remarks};
 use tensormark_view::words;
 
+use super::gate::Ruling;
 use super::terminal::plain;
 
 /// In the order in which a narrow terminal loses them. The verdict repeats the ratio.
@@ -22,30 +24,65 @@ const SPARE_COLUMNS: [Column; 7] = [
 const GAP: u16 = 2;
 
 pub fn report(report: &Report, width: usize) -> String {
-    let answer = [words::answer(report)].into_iter().chain(words::tally_line(report));
+    let answer = [words::answer(report)]
+        .into_iter()
+        .chain(words::tally_line(report.view()))
+        .chain(words::notes(report));
     let mut blocks = vec![paragraphs(answer, width)];
     if !report.cases.is_empty() {
         blocks.extend([results(report, width), bullets(remarks(report), width)]);
     }
     if report.shows_totals() {
-        blocks.push(table(&TextTable::of_totals(report), width));
-        blocks.push(paragraphs([words::TOTALS_CAPTION.into()], width));
+        blocks.push(table(&TextTable::of_totals(report.view()), width));
+        blocks.push(paragraphs(
+            [words::TOTALS_CAPTION.into()].into_iter().chain(report.suite.description.clone()),
+            width,
+        ));
     }
+    blocks.push(bullets(words::left_out(report).iter().map(|part| format!("Left out: {part}")), width));
     if !report.stability.is_empty() {
         blocks.push(table(&TextTable::of_stability(report), width));
     }
     let own_builds = report.environment.modules.iter();
     let own_builds =
         own_builds.filter_map(|it| Some(format!("{} is from {}", it.name, it.info.source.as_ref()?)));
-    let undecided = report.rows().filter(|row| row.result().verdict == Some(Verdict::Undecided)).count();
-    let summary = format!(
-        "{} in {} s; {} undecided.",
-        words::counted(report.rows().count() + report.stability.len(), "row"),
-        words::significant(report.elapsed_s, 2),
-        undecided
-    );
-    blocks.extend([bullets(own_builds, width), warnings(report, width), summary]);
+    blocks.extend([bullets(own_builds, width), warnings(report, width), summary(report)]);
     page(blocks)
+}
+
+fn summary(report: &Report) -> String {
+    let rows = words::counted(report.rows().count() + report.stability.len(), "row");
+    let verdicts = || report.rows().filter(|row| !row.is_baseline()).map(|row| row.result().verdict);
+    let undecided = verdicts().filter(|&verdict| verdict == Some(Verdict::Undecided)).count();
+    let not_compared = match verdicts().filter(Option::is_none).count() {
+        0 => String::new(),
+        count => format!("; {count} not compared"),
+    };
+    format!("{rows} in {} s; {undecided} undecided{not_compared}.", words::significant(report.elapsed_s, 2))
+}
+
+/// Why a run did not pass. Empty if it did.
+pub fn ruling(ruling: &Ruling, width: usize) -> String {
+    const FAILURES_SHOWN: usize = 10;
+    match ruling {
+        Ruling::Passed => String::new(),
+        Ruling::Unproven(why) => paragraphs([why.clone()], width),
+        Ruling::Failed(failures) => {
+            let first = bullets(failures.iter().take(FAILURES_SHOWN).cloned(), width);
+            let more = if failures.len() > FAILURES_SHOWN { ", among them" } else { "" };
+            format!("Failed on {}{more}:\n{first}", words::counted(failures.len(), "row"))
+        }
+    }
+}
+
+/// One that was cut short has found nothing, and so has no table and no advice.
+pub fn calibration(report: &Report, width: usize) -> String {
+    let details = match Calibration::if_finished(report) {
+        Some(found) => vec![table(&found.table(), width), warnings(report, width)],
+        None if report.state() == RunState::Stopped => vec![warnings(report, width)],
+        None => Vec::new(),
+    };
+    page([paragraphs([words::answer(report)], width)].into_iter().chain(details))
 }
 
 /// Joins the blocks that are not empty.
@@ -101,7 +138,8 @@ fn results(report: &Report, width: usize) -> String {
     let mut lines = grid.lines().map(|line| format!("  {}", line.trim_end()));
     let mut shown: Vec<_> = lines.by_ref().take(2).collect();
     for case in &report.cases {
-        shown.push(paragraphs([case.name.clone()], width));
+        let times = (case.count() > 1).then(|| format!(" ({} times)", case.count()));
+        shown.push(paragraphs([case.name.clone() + &times.unwrap_or_default()], width));
         shown.extend(lines.by_ref().take(case.results.len()));
     }
     shown.join("\n")

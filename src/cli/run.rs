@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use tensormark_protocol::module_file::ModuleFile;
-use tensormark_report::{Environment, Report, WarningKind};
+use tensormark_report::{Environment, LiveReport, Report, WarningKind};
 use tensormark_suite::{Engine, Format, Plan, Problems, limits};
 use tensormark_view::calibrate::{self, Calibration};
 use tensormark_view::export::Export;
@@ -19,42 +19,33 @@ use super::{build, find_preset, job, print, terminal};
 use crate::remote::{Job, Message};
 
 pub fn run(args: &RunArgs) -> Result<Exit> {
-    const FAILURES_SHOWN: usize = 10;
-
     let plan = read_plan(&args.suite)?;
     let modules = read_modules(&plan, args.suite.parent().unwrap_or(&args.suite))?;
     let exports = Exports::check(&args.report, Some(&args.suite))?;
     let report = measure(&plan, modules, &args.browser)?;
 
     let width = terminal::width();
-    let mut text = print::report(&report, width);
-    let failures = args.fail_on.failures(&report);
-    if report.complete && !failures.is_empty() {
-        let first = print::bullets(failures.iter().take(FAILURES_SHOWN).cloned(), width);
-        let more = if failures.len() > FAILURES_SHOWN { ", among them" } else { "" };
-        text += &format!("\nFailed on {}{more}:\n{first}\n", words::counted(failures.len(), "row"));
-    }
-    exports.deliver(&report, &text, Exit::of_work(report.complete, failures.is_empty()))
+    let ruling = report.complete.then(|| args.fail_on.rule_on(&report));
+    let reasons = ruling.iter().map(|ruling| print::ruling(ruling, width));
+    let text = print::page([print::report(&report, width).trim_end().into()].into_iter().chain(reasons));
+    exports.deliver(&report, &text, ruling.as_ref().map_or(Exit::CouldNotRun, Exit::of_ruling))
 }
 
 pub fn calibrate(args: &CalibrateArgs) -> Result<Exit> {
     let exports = Exports::check(&args.report, None)?;
     let report = measure(&calibrate::suite().plan()?, HashMap::new(), &args.browser)?;
-    let (found, width) = (Calibration::of(&report), terminal::width());
-    let text = print::page([
-        print::paragraphs([found.sentence()], width),
-        print::table(&found.table(), width),
-        print::warnings(&report, width),
-    ]);
-    exports.deliver(&report, &text, Exit::of_work(report.complete, found.passed()))
+    let passed = Calibration::if_finished(&report).is_some_and(|found| found.passed());
+    exports.deliver(
+        &report,
+        &print::calibration(&report, terminal::width()),
+        Exit::of_work(report.complete, passed),
+    )
 }
 
 pub fn show(args: &ShowArgs) -> Result<Exit> {
     let text = read_text(&args.file, limits::REPORT_FILE_BYTES)?;
-    let mut report = Report::parse(&text).map_err(|problem| refuse_file(&args.file, problem.into()))?;
-    if !report.complete {
-        report.finish();
-    }
+    let report = Report::parse(&text).map_err(|problem| refuse_file(&args.file, problem.into()))?;
+
     let exports = Exports::check(&args.report, Some(&args.file))?;
     exports.deliver(&report, &print::report(&report, terminal::width()), Exit::Passed)
 }
@@ -106,30 +97,28 @@ fn measure(plan: &Plan, modules: HashMap<String, String>, browser: &BrowserArgs)
     {
         bail!("ONNX Runtime has not been added. Add it with: tensormark add-onnxruntime");
     }
-    let mut report = Report::pending(plan, Environment::default(), String::new());
+    let mut report = LiveReport::new(plan, Environment::default(), String::new());
     let mut heard = false;
     let (bar, cases) = (terminal::Bar::new(), words::counted(plan.cases.len(), "case"));
-    let job = Job::Run { suite: Box::new(plan.suite.clone()), modules };
+    let job = Job::Run { suite: Box::new(plan.to_suite()), modules };
     let ending = job::drive(job, site, driver, browser.port, |message| match message {
-        Message::Changed(changes) => {
-            let progress = &changes.progress;
+        Message::Changed(progress, changes) => {
             let done = format!("{} of {cases} done", progress.finished_cases);
             bar.show(progress.share, progress.pause.map_or(&done, |pause| pause.explanation()));
-            changes.apply(&mut report);
             heard = true;
-            None
+            report.apply(&changes).err().map(Err)
         }
-        Message::Ran(report) => Some(*report),
+        Message::Ran(report) => Some(Ok(*report)),
         _ => None,
     });
     match ending {
-        Ok(finished) => return Ok(finished),
-        Err(error) if !heard => return Err(error),
-        Err(error) if error.is::<job::Interrupted>() => report.warn(WarningKind::Cancelled),
-        Err(error) => report.warn(WarningKind::Stopped(error.to_string())),
+        Ok(finished) => {
+            finished.map_err(|problem| anyhow!("the page sent a row that cannot be read: {problem}"))
+        }
+        Err(error) if !heard => Err(error),
+        Err(error) if error.is::<job::Interrupted>() => Ok(report.end(Some(WarningKind::Cancelled))),
+        Err(error) => Ok(report.end(Some(WarningKind::Stopped(error.to_string())))),
     }
-    report.finish();
-    Ok(report)
 }
 
 struct Exports(Vec<(Export, Output)>);

@@ -90,7 +90,7 @@ fn run(runner: Runner, summary: RwSignal<Summary>, report: RwSignal<Arc<Report>>
             </div>
             {block("cluster exports", exports)}
             {watching(move || Calibration::if_finished(&report.read()), calibration)}
-            {view! { <Results report=Signal::from(report) running=Signal::derive(move || is_busy() && !report.read().complete) /> }.into_any()}
+            {view! { <Results report=Signal::from(report)  /> }.into_any()}
         </div>
     }
     .into_any()

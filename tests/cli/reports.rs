@@ -1,23 +1,25 @@
 //! What the CLI makes of a report: the gate, the terminal's layout, and a report sent in pieces.
 
-use tensormark::cli::gate::FailOn;
+use tensormark::cli::gate::{FailOn, Ruling};
 use tensormark::cli::print;
-use tensormark::remote::{ChangeTracker, Changes};
+use tensormark::remote::ChangeTracker;
 use tensormark_protocol::Curves;
-use tensormark_report::{Environment, Report, StabilityResult, Status};
+use tensormark_report::ContenderResult;
+use tensormark_report::{Changes, Environment, LiveReport, Report, StabilityResult, Status};
 use tensormark_run::Progress;
 use tensormark_suite::{Format, Plan, Scenario};
+use tensormark_testing::reports::{run_with, timed, with_status};
 
 const STEADY: [u64; 8] = [1000, 1001, 999, 1000, 1002, 998, 1000, 1001];
 const SLOWER: [u64; 8] = [2000, 2001, 1999, 2003, 2002, 1998, 2000, 2001];
 const FASTER: [u64; 8] = [500, 501, 499, 500, 502, 498, 500, 501];
 const NOISY: [u64; 8] = [500, 2000, 700, 1600, 1000, 1300, 600, 1900];
 
-fn pending() -> Report {
+fn pending() -> LiveReport {
     let suite = r#"
         contenders = [{ name = "base", engine = "candle" }, { name = "change", engine = "candle" }]
         cases = [{ name = "first", op = "relu", inputs = [[8]] }, { name = "second", op = "relu", inputs = [[9]] }]"#;
-    Report::pending(&Plan::parse(suite, Format::Toml).unwrap(), Environment::default(), String::new())
+    LiveReport::new(&Plan::parse(suite, Format::Toml).unwrap(), Environment::default(), String::new())
 }
 
 /// The first case has these statuses and the change's samples; in the second, both are ok and alike.
@@ -27,9 +29,7 @@ pub fn report(statuses: [Status; 2], change: [u64; 8]) -> Report {
     for (result, (status, samples)) in report.cases.iter_mut().flat_map(|case| &mut case.results).zip(rows) {
         (result.status, result.samples_ns, result.message) = (status, samples.into(), None);
     }
-    report.complete = true;
-    // There and back again draws the conclusions.
-    report.with_baseline(1).with_baseline(1)
+    report.end(None)
 }
 
 fn trial(contender: &str, passed: bool) -> StabilityResult {
@@ -48,7 +48,53 @@ fn trial(contender: &str, passed: bool) -> StabilityResult {
 }
 
 fn failures(report: &Report) -> [usize; 2] {
-    [FailOn::Wrong, FailOn::Regression].map(|gate| gate.failures(report).len())
+    [FailOn::Wrong, FailOn::Regression].map(|gate| match gate.rule_on(report) {
+        Ruling::Failed(failures) => failures.len(),
+        _ => 0,
+    })
+}
+
+/// One case, with the base's result and the change's.
+fn pair(results: [ContenderResult; 2]) -> Report {
+    let suite = "contenders = [{ name = 'base', engine = 'candle' }, { name = 'change', engine = 'candle' }]
+        cases = [{ op = 'relu', inputs = [[8]] }]";
+    run_with(suite, vec![results]).end(None)
+}
+
+#[test]
+fn a_run_passes_only_on_evidence() {
+    let sampled = |samples: &[u64]| ContenderResult { samples_ns: samples.into(), ..timed(1.0) };
+    let [unsupported, unchecked] =
+        [Status::Unsupported, Status::Unchecked].map(|status| move || with_status(status));
+    let too_close: Vec<_> = [500, 2000].repeat(6);
+    for (results, expected) in [
+        ([unsupported(), unsupported()], ["Nothing ran", "Nothing ran"]),
+        ([unsupported(), timed(1.0)], ["Passed", "Nothing was compared"]),
+        ([timed(1.0), unchecked()], ["Passed", "Nothing was compared"]),
+        ([unchecked(), unchecked()], ["Passed", "Nothing was compared"]),
+        ([sampled(&STEADY), sampled(&SLOWER[..3])], ["Passed", "for lack of samples"]),
+        ([sampled(&STEADY), sampled(&NOISY)], ["Passed", "for lack of samples"]),
+        ([sampled(&[1000; 12]), sampled(&too_close)], ["Passed", "Passed"]),
+    ] {
+        let report = pair(results);
+        for (gate, expected) in [FailOn::Wrong, FailOn::Regression].into_iter().zip(expected) {
+            let ruling = format!("{:?}", gate.rule_on(&report));
+            assert!(ruling.contains(expected), "{gate:?} gave {ruling}, not {expected}");
+        }
+    }
+}
+
+#[test]
+fn rows_that_were_not_compared_are_counted() {
+    assert!(
+        print::report(&report([Status::Unsupported, Status::Ok], STEADY), 80).contains("; 1 not compared.")
+    );
+}
+
+#[test]
+fn an_unfinished_report_says_so_first() {
+    let report = Report { complete: false, ..report([Status::Ok; 2], SLOWER) };
+    assert!(print::report(&report, 80).starts_with("Unfinished: base is fastest in 1 of 2 cases"));
 }
 
 #[test]
@@ -121,8 +167,9 @@ fn changes_rebuild_the_report_and_hold_only_what_changed() {
         let progress =
             Progress { changed: changed.into(), changed_trials, finished_cases, ..Progress::default() };
         let json = serde_json::to_string(&tracker.observe(page, &progress)?).unwrap();
-        serde_json::from_str::<Changes>(&json).unwrap().apply(&mut cli);
-        assert_eq!(&cli, page);
+        let changes: Changes = serde_json::from_str(&json).unwrap();
+        cli.apply(&changes).unwrap();
+        assert_eq!(&*cli, page);
         Some(json)
     };
     send(&page, &[], 0).unwrap();

@@ -4,7 +4,6 @@ use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use tensormark_view::table::Rows;
 
 use tensormark_protocol::module_file::ModuleFile;
 use tensormark_report::Status;

@@ -2,7 +2,6 @@
 
 use tensormark_report::stats::Verdict;
 use tensormark_report::{Report, Status};
-use tensormark_view::table::Rows;
 
 use crate::support::{Running, Sandbox, module_text, repository};
 

@@ -1,7 +1,6 @@
 //! The yardstick, against the checker. Needs `scripts/add-onnxruntime` before the site is built.
 
 use std::collections::BTreeSet;
-use tensormark_view::table::Rows;
 
 use rten_onnx::onnx::{DataType, GraphProto};
 use tensormark_onnx::writer::{floats, model, node, value};

@@ -2,7 +2,6 @@
 
 use tensormark_report::{Report, Status};
 use tensormark_suite::{Format, Suite};
-use tensormark_view::table::Rows;
 
 use crate::support::{Driver, Family, Sandbox, module_text};
 

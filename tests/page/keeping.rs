@@ -1,4 +1,4 @@
-use tensormark::history::{Summary, Throttle, restore};
+use tensormark::history::{Summary, Throttle};
 use tensormark::opened::Opened;
 use tensormark_report::{Report, Status};
 
@@ -21,18 +21,6 @@ fn files_are_told_apart_by_their_keys() {
     assert!(Opened::read("a.json", REPORT[..500].into()).unwrap_err().position.is_some());
     assert!(Opened::check("mine.js", 10).is_err());
     assert!(Opened::check("a.toml", 1 << 30).unwrap_err().contains("16 MiB"));
-}
-
-#[test]
-fn cases_saved_after_the_snapshot_come_back() {
-    let report = Report::parse(REPORT).unwrap();
-    let pending = Report::pending(&report.suite.plan().unwrap(), report.environment.clone(), String::new());
-    let snapshot = serde_json::to_string(&pending).unwrap();
-    let case = serde_json::to_string(&report.cases[0]).unwrap();
-    let restored = restore(&snapshot, &[(0, case.clone())]).unwrap();
-    assert_eq!(restored.cases[0].results[1].samples_ns, report.cases[0].results[1].samples_ns);
-    assert_eq!(restored.cases[1].results[0].status, Status::Cancelled);
-    assert!(restore(&snapshot, &[(9, case)]).is_err());
 }
 
 #[test]

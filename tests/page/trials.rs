@@ -3,8 +3,8 @@
 use std::future::pending;
 
 use futures_executor::block_on;
-use tensormark::history::{changed_rows, json, restore};
-use tensormark_report::{Report, StabilityResult};
+
+use tensormark_report::{Changes, LiveReport, Report, StabilityResult};
 use tensormark_run::run;
 use tensormark_testing::scripted_host::{Act, Noise, ScriptedHost, plan};
 
@@ -40,10 +40,15 @@ fn trials_saved_one_by_one_come_back() {
     let host = ScriptedHost::new(0, Noise::QUIET, |_, _| 1e3);
     let (mut snapshot, mut rows) = (None, Vec::new());
     let report = block_on(run(&plan(SUITE, 2), &&host, pending(), |report, progress| match snapshot {
-        None => snapshot = Some(json(report)),
-        Some(_) => rows.extend(changed_rows(report, progress)),
+        None => snapshot = Some(serde_json::to_string(report).unwrap()),
+        Some(_) => rows.extend(Changes::of(report, &progress.changed, &progress.changed_trials).parts),
     }));
-    let restored = restore(&snapshot.unwrap(), &rows).unwrap();
+    let restored =
+        LiveReport::restore(&snapshot.unwrap(), &Changes { parts: rows.clone() }).unwrap().abandon();
     assert_eq!((restored.cases, restored.stability), (report.cases, report.stability));
-    assert_eq!(rows.iter().filter(|(place, _)| *place >= 2).count(), 4, "each trial that ran, once");
+    assert_eq!(
+        rows.iter().filter(|(place, _)| (2..10).contains(place)).count(),
+        4,
+        "each trial that ran, once"
+    );
 }

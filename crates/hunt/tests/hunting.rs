@@ -7,7 +7,7 @@ use futures_executor::block_on;
 use tensormark_hunt::{HuntOptions, HuntReport, bug_report, hunt};
 use tensormark_protocol::{Answer, Batch, Ceilings, Checked, Loaded, Question, Task, Trajectory, Trial};
 use tensormark_reference::check;
-use tensormark_report::{Environment, ModuleReport, Report, Status};
+use tensormark_report::{Environment, LiveReport, ModuleReport, Status};
 use tensormark_run::{Host, Module, Pause, Worker, WorkerError};
 use tensormark_suite::tensor::HostTensor;
 use tensormark_suite::{Engine, Format, OpKind, Plan};
@@ -204,7 +204,7 @@ fn a_cancelled_hunt_ends() {
 #[test]
 fn a_bug_report_of_a_run_holds_the_case_and_both_values() {
     let plan = Plan::parse("[[cases]]\nname = 'a ``` b'\nop = 'relu'\ninputs = [[2]]", Format::Toml).unwrap();
-    let mut report = Report::pending(&plan, Environment::default(), String::new());
+    let mut report = LiveReport::new(&plan, Environment::default(), String::new());
     report.cases[0].reference = Some(vec![1.0.into(), 2.0.into()]);
     let result = &mut report.cases[0].results[2];
     (result.status, result.output) = (Status::Wrong, Some(vec![1.0.into(), 3.0.into()]));

@@ -81,6 +81,10 @@ impl Bundle {
 
 pub(super) fn identity(report: &Report, case: usize) -> ComparisonIdentity {
     let row = &report.cases[case];
+    // A case's default name may change between releases, and the saved digests must not.
+    if let Some(saved) = row.results.iter().find_map(|result| result.comparison.as_ref()?.identity.clone()) {
+        return saved;
+    }
     let model = report.suite.name.clone().filter(|name| !name.trim().is_empty());
     ComparisonIdentity {
         implementation_id: None,

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use tensormark_protocol::TensorStats;
 
 use crate::bundle::{self, Bundle};
-use crate::stats::{LOOKS, Rule, SampleStatistics, Verdict, median};
-use crate::{ContenderResult, Report, Status};
+use crate::stats::{Judgement, SampleStatistics, Verdict, median};
+use crate::{ContenderResult, ReportView, Status};
 
 pub const SCHEMA: &str = "candle-graph/comparison/6";
 const METRIC: &str = "outer_wall_time_ns";
@@ -64,7 +64,7 @@ pub enum ComparisonVerdict {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ComparisonReason {
-    /// We write `incomplete_capture` and `insufficient_runs`; candle-graph's own files have more.
+    /// One of candle-graph's codes.
     pub code: String,
     pub message: String,
 }
@@ -120,15 +120,17 @@ pub struct TensorStatsComparisonRow {
 }
 
 /// One contender against the baseline, over the replicates that both ran. The verdict is ours.
-pub(super) fn compare(report: &Report, case: usize, candidate: usize, rule: &Rule) -> ReplicatedComparison {
-    let [a, b] = [0, candidate].map(|index| &report.cases[case].results[index]);
+pub(super) fn compare(view: ReportView, case: usize, candidate: usize) -> ReplicatedComparison {
+    let (report, rule) = (view.report, view.report.rule());
+    let row = &report.cases[case];
+    let [a, b] = [view.baseline(), candidate].map(|index| &row.results[index]);
     let runs = a.ok_samples().len().min(b.ok_samples().len());
     let [baseline, other] = [a, b].map(|side| SampleStatistics::of(&side.samples_ns[..runs]));
     let pairs = baseline.samples_ns.iter().zip(&other.samples_ns);
     let median_delta_ns = median(pairs.map(|(&a, &b)| b as f64 - a as f64));
 
-    let reasons = reasons([a, b], runs);
-    let ratio = b.ratio.filter(|_| reasons.is_empty());
+    let reasons = reasons([a, b], runs, row.can_decide(view.baseline(), candidate));
+    let judgement = row.judgement(view.baseline(), candidate, &rule).filter(|_| reasons.is_empty());
     let delta = |ratio: f64| (baseline.median_ns * (ratio - 1.0)).min(f64::MAX);
     let receipts =
         |side| Bundle::series(report, case, side).take(runs).map(|bundle| bundle.receipt()).collect();
@@ -137,12 +139,12 @@ pub(super) fn compare(report: &Report, case: usize, candidate: usize, rule: &Rul
         metric: METRIC.into(),
         inputs: ComparisonInputs {
             verification: Verification::VerifiedBundles,
-            baseline: receipts(0),
+            baseline: receipts(view.baseline()),
             candidate: receipts(candidate),
         },
         comparable: reasons.is_empty(),
         paired: runs > 0,
-        verdict: match ratio.and(b.verdict) {
+        verdict: match judgement.map(|it| it.verdict) {
             None => ComparisonVerdict::Ineligible,
             Some(Verdict::Faster) => ComparisonVerdict::CandidateFaster,
             Some(Verdict::Slower) => ComparisonVerdict::CandidateSlower,
@@ -155,7 +157,7 @@ pub(super) fn compare(report: &Report, case: usize, candidate: usize, rule: &Rul
         median_delta_ns,
         median_delta_percent: (baseline.median_ns > 0.0)
             .then(|| median_delta_ns / baseline.median_ns * 100.0),
-        confidence_interval: ratio.map(|ratio| ConfidenceInterval {
+        confidence_interval: judgement.map(|Judgement { ratio, .. }| ConfidenceInterval {
             level: rule.level(),
             lower_delta_ns: delta(ratio.lower),
             upper_delta_ns: delta(ratio.upper),
@@ -174,15 +176,22 @@ pub(super) fn compare(report: &Report, case: usize, candidate: usize, rule: &Rul
     }
 }
 
-fn reasons(sides: [&ContenderResult; 2], runs: usize) -> Vec<ComparisonReason> {
+fn reasons(sides: [&ContenderResult; 2], runs: usize, can_decide: bool) -> Vec<ComparisonReason> {
     let reason = |code: &str, message| ComparisonReason { code: code.into(), message };
     let mut reasons = Vec::new();
     for side in sides.into_iter().filter(|side| side.status != Status::Ok) {
         let (name, status, why) = (&side.contender, side.status.name(), side.message.as_deref());
         reasons.push(reason("incomplete_capture", format!("{name}, {status}: {}", why.unwrap_or_default())));
     }
-    if reasons.is_empty() && runs < LOOKS[0] {
-        let message = format!("the two share {runs} replicate(s), and a verdict needs {}", LOOKS[0]);
+    for side in sides.into_iter().filter(|side| side.status == Status::Ok && !side.is_comparable()) {
+        reasons.extend(
+            side.deviation
+                .iter()
+                .map(|why| reason("identity_conditions_differ", format!("{}: {why}", side.contender))),
+        );
+    }
+    if reasons.is_empty() && !can_decide {
+        let message = format!("the two share {runs} replicate(s), which is too few for a verdict");
         reasons.push(reason("insufficient_runs", message));
     }
     reasons

@@ -3,48 +3,58 @@
 use serde::Deserialize;
 use tensormark_suite::{Format, Problem, limits};
 
-use crate::{CaseReport, FORMAT, Report};
+use crate::migrate::migrate;
+use crate::{Changes, FORMAT, LiveReport, METHOD, Report};
 
 impl Report {
-    /// Every case of the result has one result per contender.
+    /// Of any format. The result has ended, has one result per contender in every case, and concludes
+    /// nothing that its rows do not support.
     pub fn parse(text: &str) -> Result<Self, Problem> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u32,
-        }
+        LiveReport::restore(text, &Changes::default()).map(LiveReport::abandon)
+    }
+}
 
-        if text.len() > limits::REPORT_FILE_BYTES {
-            let most = limits::REPORT_FILE_BYTES >> 20;
-            return Err(Problem::new("", format!("the report is over the limit of {most} MiB")));
-        }
-        let read = Format::Json.read::<Self>(text);
-        let format = match &read {
-            Ok(report) => report.format,
-            Err(_) => Format::Json.read::<Versioned>(text).map_or(FORMAT, |other| other.format),
-        };
-        if format != FORMAT {
-            let message =
-                format!("this version opens report format {FORMAT}, not {format}; update tensormark");
-            return Err(Problem::new("format", message));
-        }
-        let report = read?;
+impl LiveReport {
+    /// A report that was saved whole, with the changes that were saved after it.
+    pub fn restore(snapshot: &str, later: &Changes) -> Result<Self, Problem> {
+        let mut report = read(snapshot)?;
+        later.apply_to(&mut report)?;
         report.check_layout()?;
-        Ok(report)
+        migrate(&mut report);
+        report.check_conclusions()?;
+        Ok(Self(report))
+    }
+}
+
+/// Each format only adds keys to the one before, so today's types read them all.
+fn read(text: &str) -> Result<Report, Problem> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: u32,
+        #[serde(default)]
+        method: u32,
     }
 
-    fn check_layout(&self) -> Result<(), Problem> {
-        let names = self.contenders();
-        if !(1..=limits::CONTENDERS).contains(&names.len()) {
-            return Err(Problem::new("suite.contenders", format!("expected 1 to {}", limits::CONTENDERS)));
-        }
-        let message = "expected one entry per contender, in the suite's order";
-        if !self.totals.is_empty() && !self.totals.iter().map(|total| &total.contender).eq(&names) {
-            return Err(Problem::new("totals", message));
-        }
-        let differs = |case: &CaseReport| !case.results.iter().map(|result| &result.contender).eq(&names);
-        match self.cases.iter().position(differs) {
-            Some(index) => Err(Problem::new(format!("cases[{index}].results"), message)),
-            None => Ok(()),
-        }
+    if text.len() > limits::REPORT_FILE_BYTES {
+        let most = limits::REPORT_FILE_BYTES >> 20;
+        return Err(Problem::new("", format!("the report is over the limit of {most} MiB")));
+    }
+    let read = Format::Json.read::<Report>(text);
+    let (format, method) = match &read {
+        Ok(report) => (report.format, report.method),
+        Err(_) => Format::Json.read::<Versioned>(text).map_or((FORMAT, METHOD), |it| (it.format, it.method)),
+    };
+    let unknown = |key: &str, latest, found| {
+        Problem::new(key, format!("this version opens {key}s 1 to {latest}, not {found}; update tensormark"))
+    };
+    if !(1..=FORMAT).contains(&format) {
+        return Err(unknown("format", FORMAT, format));
+    }
+    if method > METHOD {
+        return Err(unknown("method", METHOD, method));
+    }
+    match read? {
+        _ if format > 1 && method == 0 => Err(Problem::new("method", "is missing")),
+        report => Ok(report),
     }
 }

@@ -1,6 +1,6 @@
 //! What a run could not cure, worded once for the page, the terminal and the exports.
 
-use crate::numbers::{counted, duration};
+use crate::numbers::{counted, duration, list};
 use serde::{Deserialize, Serialize};
 
 use crate::Report;
@@ -28,6 +28,8 @@ pub enum WarningKind {
         results: usize,
         budget_s: f64,
     },
+    /// By `enable_framework_comparison = false`.
+    ContendersLeftOut(Vec<String>),
     Cancelled,
     /// The run could not go on, for this reason.
     Stopped(String),
@@ -73,6 +75,10 @@ impl From<WarningKind> for Warning {
                     counted(results, "result")
                 ),
             ),
+            WarningKind::ContendersLeftOut(names) => (
+                "contenders_left_out",
+                format!("Left out, since enable_framework_comparison is false: {}.", list(&names)),
+            ),
             WarningKind::Cancelled => {
                 ("cancelled", "The run was cancelled. Finished rows stand; run it again for the rest.".into())
             }
@@ -90,5 +96,13 @@ impl Report {
         let warning = Warning::from(kind);
         self.warnings.retain(|earlier| earlier.code != warning.code);
         self.warnings.push(warning);
+    }
+
+    pub(crate) fn has_warning(&self, code: &str) -> bool {
+        self.warnings.iter().any(|warning| warning.code == code)
+    }
+
+    pub(crate) fn has_ending_warning(&self) -> bool {
+        self.has_warning("cancelled") || self.has_warning("stopped")
     }
 }

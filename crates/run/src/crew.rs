@@ -63,7 +63,7 @@ impl<L: Host> Member<'_, L> {
     }
 
     pub async fn load(&mut self, case: usize) -> Result<Loaded, WorkerError> {
-        let Plan { cases, contenders, suite } = self.plan;
+        let Plan { cases, contenders, suite, .. } = self.plan;
         let task = Task {
             case: cases[case].clone(),
             contender: contenders[self.contender].clone(),

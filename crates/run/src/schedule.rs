@@ -2,7 +2,7 @@
 
 use futures_util::future::join_all;
 use tensormark_report::stats::{LOOKS, Rule, SampleStatistics, median};
-use tensormark_report::{Report, Status, WarningKind};
+use tensormark_report::{LiveReport, Report, Status, WarningKind};
 use tensormark_suite::Plan;
 use tensormark_suite::support::unsupported_reason;
 
@@ -22,7 +22,7 @@ pub(super) struct Schedule<'a, L, F> {
     host: &'a L,
     on_update: F,
     rule: Rule,
-    report: Report,
+    report: LiveReport,
     progress: Progress,
     started_s: f64,
     window: Vec<Entry>,
@@ -34,7 +34,7 @@ pub(super) struct Schedule<'a, L, F> {
 
 impl<'a, L: Host, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
     pub fn new(plan: &'a Plan, host: &'a L, on_update: F) -> Self {
-        let mut report = Report::pending(plan, host.environment(), host.timestamp());
+        let mut report = LiveReport::new(plan, host.environment(), host.timestamp());
         report.stability = trials::pending(plan);
         Self {
             plan,
@@ -90,11 +90,9 @@ impl<'a, L: Host, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
             entry.outputs.put_back(&mut self.report.cases[entry.case]);
         }
         self.warn_of_noise();
-        self.report.complete = ending.is_none();
-        ending.into_iter().for_each(|ending| self.report.warn(ending));
+
         self.report.elapsed_s = self.host.now_s() - self.started_s;
-        self.report.finish();
-        self.report
+        self.report.end(ending)
     }
 
     async fn wait_out_pauses(&mut self) {
@@ -127,8 +125,8 @@ impl<'a, L: Host, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
             Err(spoiled) => self.discard(spoiled),
         }
         for entry in &mut self.window {
-            let row = &mut self.report.cases[entry.case];
-            row.conclude(&self.rule);
+            self.report.conclude_case(entry.case);
+            let row = &self.report.cases[entry.case];
             if sampled {
                 self.out_of_budget += entry.release(row, &self.rule, &pace);
             }
@@ -140,7 +138,7 @@ impl<'a, L: Host, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
         }
         for entry in self.window.extract_if(.., |entry| entry.seats.is_empty()) {
             entry.outputs.put_back(&mut self.report.cases[entry.case]);
-            self.report.compare_case(entry.case, &self.rule);
+            self.report.finish_case(entry.case);
         }
         Ok(())
     }
@@ -183,8 +181,7 @@ impl<'a, L: Host, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
                 Ok(seats) => seats,
                 Err(fault @ WorkerError::Engine(_)) => return Err(checker_failed(fault)),
                 Err(fault) => {
-                    let unchecked =
-                        row.results.iter_mut().filter(|result| result.status == Status::Cancelled);
+                    let unchecked = row.results.iter_mut().filter(|result| result.status == Status::Waiting);
                     let why = format!("the answer could not be checked: {fault}");
                     unchecked.for_each(|result| result.end(Status::Crashed, why.clone()));
                     Vec::new()
@@ -251,14 +248,14 @@ impl<'a, L: Host, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
         // The stability trials together count as one case.
         let trials = &self.report.stability;
         let ended =
-            trials.iter().filter(|trial| !matches!(trial.status, Status::Cancelled | Status::Unsupported));
+            trials.iter().filter(|trial| !matches!(trial.status, Status::Waiting | Status::Unsupported));
         let supported = trials.iter().filter(|trial| trial.status != Status::Unsupported).count();
         let done = done + ended.count() as f64 / supported.max(1) as f64;
         let all = self.plan.cases.len() + usize::from(supported > 0);
         self.progress.share = self.progress.share.max(done / all.max(1) as f64);
         self.progress.finished_cases = finished;
         self.report.elapsed_s = self.host.now_s() - self.started_s;
-        self.report.sum_totals(&self.rule);
+
         (self.on_update)(&self.report, &self.progress);
         self.progress.changed.clear();
         self.progress.changed_trials.clear();

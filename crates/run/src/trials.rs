@@ -16,7 +16,7 @@ pub fn trial_count(plan: &Plan) -> usize {
 pub(super) fn pending(plan: &Plan) -> Vec<StabilityResult> {
     let row = |entry: Entry| match entry.unsupported_reason() {
         Some(reason) => entry.unfinished(Status::Unsupported, reason),
-        None => entry.unfinished(Status::Cancelled, "the run ended before this trial".into()),
+        None => StabilityResult { error_message: None, ..entry.unfinished(Status::Waiting, String::new()) },
     };
     entries(plan).map(row).collect()
 }

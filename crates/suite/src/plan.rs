@@ -12,8 +12,19 @@ pub struct Plan {
     pub suite: Suite,
     /// Never empty. The first is the baseline.
     pub contenders: Vec<Contender>,
+    /// By `enable_framework_comparison = false`.
+    pub left_out_contenders: Vec<Contender>,
     /// With sweeps and `test_sizes` expanded.
     pub cases: Vec<Case>,
+}
+
+impl Plan {
+    /// A suite that gives this plan again, left-out contenders and all.
+    pub fn to_suite(&self) -> Suite {
+        let mut suite = self.suite.clone();
+        suite.contenders.extend(self.left_out_contenders.iter().map(Contender::to_spec));
+        suite
+    }
 }
 
 impl Suite {
@@ -30,7 +41,11 @@ impl Suite {
             Ok(stability) => suite.stability = stability,
             Err(problem) => problems.push(problem.within("stability")),
         }
-        let contenders = self.resolve_contenders(&mut problems);
+        let mut contenders = self.resolve_contenders(&mut problems);
+        let only =
+            contenders.first().map(|it| it.engine).filter(|_| !self.benchmark.enable_framework_comparison);
+        let left_out_contenders =
+            contenders.extract_if(.., |it| only.is_some_and(|engine| it.engine != engine)).collect();
         suite.contenders = contenders.iter().map(Contender::to_spec).collect();
         let generated = generated.map_err(|problem| problems.push(problem)).unwrap_or_default();
         let cases = resolve_cases(&mut suite, generated, &contenders, &mut problems);
@@ -38,7 +53,11 @@ impl Suite {
         if problems.is_empty() {
             problems.extend(self.check_amount(&cases, contenders.len()).err());
         }
-        if problems.is_empty() { Ok(Plan { suite, contenders, cases }) } else { Err(Problems(problems)) }
+        if problems.is_empty() {
+            Ok(Plan { suite, contenders, left_out_contenders, cases })
+        } else {
+            Err(Problems(problems))
+        }
     }
 
     fn check_settings(&self) -> Result<(), Problem> {
@@ -77,9 +96,7 @@ impl Suite {
                 Err(problem) => problems.push(problem.within(format!("contenders[{index}]"))),
             }
         }
-        if !self.benchmark.enable_framework_comparison {
-            contenders.retain(|contender| contender.engine == specs[0].engine);
-        }
+
         contenders
     }
 }

@@ -3,6 +3,7 @@
 //! The kernels must not know the reference, since they test it. Nothing that ships depends on this crate.
 
 pub mod kernels;
+pub mod reports;
 pub mod scripted_host;
 
 use tensormark_suite::{Format, Plan};

@@ -1,10 +1,12 @@
 //! What difference this machine can resolve: identical and handicapped contenders, and their verdicts.
 
 use tensormark_report::stats::Verdict;
-use tensormark_report::{Report, Status};
-use tensormark_suite::{Format, Suite};
+use tensormark_report::{Report, RunState, Status};
+use tensormark_suite::{ContenderSpec, Format, Suite};
 
 use crate::table::TextTable;
+
+const SUITE_NAME: &str = "Calibration";
 
 pub fn suite() -> Suite {
     Suite::parse(include_str!("../../../presets/calibration.toml"), Format::Toml)
@@ -16,6 +18,7 @@ pub fn suite() -> Suite {
 pub struct Calibration {
     steps: Vec<Step>,
     margin_percent: f64,
+    state: RunState,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,14 +35,24 @@ struct Step {
 }
 
 impl Calibration {
-    /// None unless this is a whole run of [`suite`].
+    /// None unless this is a whole calibration.
     pub fn if_finished(report: &Report) -> Option<Self> {
-        let is_ours = || suite().plan().is_ok_and(|plan| plan.suite == report.suite);
-        (report.complete && is_ours()).then(|| Self::of(report))
+        Self::of(report).filter(|_| report.complete)
     }
 
-    /// Of a run of [`suite`].
-    pub fn of(report: &Report) -> Self {
+    /// None unless the run is a calibration, of this release or another: one contender against itself.
+    pub fn of(report: &Report) -> Option<Self> {
+        let bare =
+            |spec: &ContenderSpec| ContenderSpec { name: None, handicap_percent: None, ..spec.clone() };
+        let (baseline, others) = report.suite.contenders.split_first()?;
+        let is_calibration = report.suite.name.as_deref() == Some(SUITE_NAME)
+            && baseline.handicap_percent.is_none()
+            && others.iter().any(|other| other.handicap_percent.is_some())
+            && others.iter().all(|other| bare(other) == bare(baseline));
+        is_calibration.then(|| Self::count_verdicts(report))
+    }
+
+    fn count_verdicts(report: &Report) -> Self {
         let step = |index: usize| {
             let handicap_percent = report.suite.contenders[index].handicap_percent.unwrap_or(0.0);
             let truth = if handicap_percent > 0.0 { Verdict::Slower } else { Verdict::Equivalent };
@@ -59,7 +72,7 @@ impl Calibration {
         };
         let mut steps: Vec<_> = (1..report.suite.contenders.len()).map(step).collect();
         steps.sort_by(|a, b| a.handicap_percent.total_cmp(&b.handicap_percent));
-        Self { steps, margin_percent: report.suite.margin_percent }
+        Self { steps, margin_percent: report.suite.margin_percent, state: report.state() }
     }
 
     /// No verdict was false, and some handicap was found every time.
@@ -82,6 +95,16 @@ impl Calibration {
     }
 
     pub fn sentence(&self) -> String {
+        let cause = match self.state {
+            RunState::Complete => return self.findings(),
+            RunState::Running => "has not ended",
+            RunState::Cancelled => "was cancelled",
+            RunState::Stopped => "could not go on",
+        };
+        format!("Unfinished: the calibration {cause}, so it says nothing about this machine.")
+    }
+
+    fn findings(&self) -> String {
         let resolution = match self.resolution_percent() {
             Some(percent) => format!("This machine resolves a difference of {percent}%."),
             None => "No handicap was found in every case; close other programs and calibrate again.".into(),

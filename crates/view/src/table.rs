@@ -1,17 +1,10 @@
 //! One row model for the page's table, the terminal, Markdown and CSV.
 
 use tensormark_report::stats::{SampleStatistics, quantile};
-use tensormark_report::{CaseReport, ContenderResult, Report, Status};
+use tensormark_report::{CaseReport, Report, ReportView, Row};
+use tensormark_suite::shape_label;
 
 use crate::words::{self, TimeUnit, significant};
-
-/// One contender on one case.
-#[derive(Clone, Copy, Debug)]
-pub struct Row<'a> {
-    pub case: &'a CaseReport,
-    /// Its place in the suite; 0 is the baseline.
-    pub contender: usize,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Column {
@@ -30,16 +23,6 @@ pub enum Column {
     PeakBytes,
 }
 
-pub trait Rows {
-    fn rows(&self) -> impl Iterator<Item = Row<'_>>;
-}
-
-impl Rows for Report {
-    fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        self.cases.iter().flat_map(CaseReport::rows)
-    }
-}
-
 /// One unit for the whole table, in which all but its smallest times read well.
 pub fn time_unit(report: &Report) -> TimeUnit {
     let medians = report.rows().filter_map(|row| row.result().median_ns);
@@ -56,37 +39,6 @@ pub fn columns(report: &Report) -> Vec<Column> {
         columns.extend([Snr, StoredBytes]);
     }
     columns
-}
-
-impl Rows for CaseReport {
-    fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        (0..self.results.len()).map(|contender| Row { case: self, contender })
-    }
-}
-
-impl<'a> Row<'a> {
-    pub fn result(&self) -> &'a ContenderResult {
-        &self.case.results[self.contender]
-    }
-
-    /// The verdict in words, or the status if that is not ok.
-    pub fn outcome(&self) -> String {
-        let result = self.result();
-        match result.verdict.zip(result.ratio) {
-            Some((verdict, ratio)) => words::verdict(verdict, ratio),
-            None if result.status != Status::Ok => result.status.name().into(),
-            None if self.contender == 0 => "baseline".into(),
-            None => "ok, no baseline".into(),
-        }
-    }
-
-    /// The status's message, the notes, and the casts' share.
-    pub fn remarks(&self) -> Vec<String> {
-        let result = self.result();
-        let casts =
-            result.cast_share.map(|share| format!("the casts take {:.0}% of the time", share * 100.0));
-        result.message.iter().chain(&result.notes).cloned().chain(casts).collect()
-    }
 }
 
 impl Column {
@@ -117,15 +69,17 @@ impl Column {
     /// The number behind a cell, with times in nanoseconds. None where a cell is text or empty.
     pub fn value(self, row: Row) -> Option<f64> {
         let result = row.result();
+        // A call that skips the work has no rate.
+        let working_ns = || result.median_ns.filter(|_| result.is_comparable());
         let statistics = || result.median_ns.map(|_| SampleStatistics::of(&result.samples_ns));
         match self {
             Self::Case | Self::Contender | Self::Verdict => None,
             Self::Median => result.median_ns,
             Self::P95 => Some(statistics()?.p95_ns),
             Self::Mad => Some(statistics()?.mad_ns),
-            Self::Ratio => Some(result.ratio?.estimate),
-            Self::Gflops => Some(row.case.flops as f64 / result.median_ns?),
-            Self::Gbps => Some(result.moved_bytes? as f64 / result.median_ns?),
+            Self::Ratio => Some(row.judgement()?.ratio.estimate),
+            Self::Gflops => Some(row.case.flops as f64 / working_ns()?),
+            Self::Gbps => Some(result.moved_bytes? as f64 / working_ns()?),
             Self::MaxError => Some(result.accuracy.as_ref()?.max_abs_error.0),
             Self::Snr => Some(result.accuracy.as_ref()?.snr_db.0),
             Self::StoredBytes => Some(result.stored_bytes? as f64),
@@ -137,10 +91,10 @@ impl Column {
     pub fn cell(self, row: Row, unit: TimeUnit) -> String {
         match (self, self.value(row)) {
             (Self::Case, _) => row.case.name.clone(),
-            (Self::Contender, _) => row.result().contender.clone(),
-            (Self::Verdict, _) => row.outcome(),
+            (Self::Contender, _) => words::label(row.result()),
+            (Self::Verdict, _) => words::outcome(row),
             (_, None) => String::new(),
-            (Self::Ratio, _) => row.result().ratio.map(words::interval).unwrap_or_default(),
+            (Self::Ratio, _) => row.judgement().map(|it| words::interval(it.ratio)).unwrap_or_default(),
             (Self::Median | Self::P95, Some(ns)) => unit.number(ns),
             (Self::Mad, Some(ns)) => significant(ns / unit.ns, 2),
             (Self::MaxError, Some(error)) if error != 0.0 && error.abs() < 0.01 => format!("{error:.1e}"),
@@ -163,8 +117,8 @@ impl TextTable {
     pub fn of_results(report: &Report) -> Self {
         let (columns, unit) = (columns(report), time_unit(report));
         let cell = |column: Column, row: Row| match column {
-            Column::Case if row.contender > 0 => String::new(),
-            Column::Contender if row.case.winner() == Some(row.contender) => column.cell(row, unit) + " ★",
+            Column::Case if !row.is_baseline() => String::new(),
+            Column::Contender if row.is_winner() => column.cell(row, unit) + " ★",
             _ => column.cell(row, unit),
         };
         Self {
@@ -176,14 +130,29 @@ impl TextTable {
         }
     }
 
-    pub fn of_totals(report: &Report) -> Self {
-        let row = |(index, total): (usize, &tensormark_report::Total)| {
-            vec![total.contender.clone(), words::total_time(total), words::total_verdict(report, index)]
+    pub fn of_totals(view: ReportView) -> Self {
+        let row = |place| {
+            let time = words::total_time(view.report.totals.get(place)?);
+            Some(vec![words::total_label(view.report, place), time, words::total_verdict(view, place)])
         };
         Self::new(
             &[("Contender", false), ("Total", true), ("Verdict", false)],
-            report.totals.iter().enumerate().map(row),
+            view.contenders().filter_map(row),
         )
+    }
+
+    /// What each case is, and how often a total takes it.
+    pub fn of_cases(report: &Report) -> Self {
+        let row = |case: &CaseReport| {
+            vec![
+                case.name.clone(),
+                case.case.default_name(),
+                shape_label(&case.output_shape),
+                case.count().to_string(),
+            ]
+        };
+        let headers = [("Case", false), ("Operation and inputs", false), ("Output", false), ("Count", true)];
+        Self::new(&headers, report.cases.iter().map(row))
     }
 
     pub fn of_stability(report: &Report) -> Self {
@@ -226,7 +195,7 @@ pub fn remarks(report: &Report) -> Vec<String> {
     let mut cases = std::collections::BTreeMap::<_, Vec<&str>>::new();
     for row in report.rows() {
         let is_failure = row.result().status.is_failure();
-        for remark in row.remarks() {
+        for remark in words::remarks(row) {
             cases.entry((!is_failure, row.contender, remark)).or_default().push(&row.case.name);
         }
     }

@@ -7,11 +7,13 @@ use super::{Reading, cases};
 use crate::ui::widgets::{block, live, memo, paragraph};
 
 pub fn answer(reading: Reading) -> AnyView {
-    let heading = reading.watch(|shown| if shown.running { "So far" } else { "Answer" }.to_string());
-    let sentence = reading.watch(|shown| words::answer(&shown.report));
-    let warnings =
-        reading.watch(|shown| Vec::from_iter(shown.report.warnings.iter().map(|it| it.message.clone())));
-    let note = |message: String| paragraph("note warning", format!("Warning: {message}"));
+    let heading = reading.watch(|view| if view.report.running { "So far" } else { "Answer" }.to_string());
+    let sentence = reading.watch(|view| words::answer(view.report));
+    let warnings = reading.watch(|view| {
+        let warnings = view.report.warnings.iter().map(|it| format!("Warning: {}", it.message));
+        Vec::from_iter(words::notes(view.report).into_iter().chain(warnings))
+    });
+    let note = |message: String| paragraph("note warning", message);
     view! {
         <section class="card answer" aria-label="Answer">
             <h2>{heading}</h2>
@@ -24,16 +26,16 @@ pub fn answer(reading: Reading) -> AnyView {
 
 /// Each count is also a filter for the table.
 fn tally(reading: Reading) -> AnyView {
-    let counts = reading.watch(|shown| words::tally(&shown.report));
-    let against = reading.watch(|shown| match &shown.report.contenders()[..] {
-        [baseline, _, ..] if !shown.report.cases.is_empty() => format!("Against {baseline}:"),
+    let counts = reading.watch(words::tally);
+    let against = reading.watch(|view| match view.report.contenders()[..] {
+        [_, _, ..] if !view.report.cases.is_empty() => format!("Against {}:", view.baseline_name()),
         _ => String::new(),
     });
     let chip = move |kind: &'static str| {
         let label = memo(move || {
             let count =
                 counts.get().into_iter().find(|&(word, _)| word == kind).map_or(0, |(_, count)| count);
-            format!("{count} {}", reading.shown.get().word(kind))
+            format!("{count} {kind}")
         });
         let is_chosen = move || reading.listing.read().kind == Some(kind);
         let toggle = move |_| {

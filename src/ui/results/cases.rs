@@ -3,7 +3,6 @@
 use leptos::prelude::*;
 use tensormark_view::chart::forest;
 use tensormark_view::chart::listing::{Listing, rows_per_page};
-use tensormark_view::table::Rows;
 use tensormark_view::table::{TextTable, remarks};
 use tensormark_view::words;
 
@@ -19,9 +18,9 @@ pub fn reveal() -> Option<()> {
 }
 
 pub fn cases(reading: Reading) -> AnyView {
-    when(reading.watch(|shown| !shown.report.cases.is_empty()), move || {
-        let listed = reading.watch(move |shown| reading.listing.read().rows(shown));
-        let per_page = reading.watch(|shown| rows_per_page(shown.report.suite.contenders.len()));
+    when(reading.watch(|view| !view.report.cases.is_empty()), move || {
+        let listed = reading.watch(move |view| reading.listing.read().rows(view));
+        let per_page = reading.watch(|view| rows_per_page(view.report.suite.contenders.len()));
         let count = memo(move || listed.read().len());
         let (range, pager) = pager("Rows", count, per_page, reading.page);
         let rows = memo(move || listed.get().get(range.get()).unwrap_or_default().to_vec());
@@ -32,9 +31,9 @@ pub fn cases(reading: Reading) -> AnyView {
                     "toolbar",
                     vec![baseline(reading), search(reading), filter_state(reading, count), pager],
                 ),
-                chart(move |width| forest::chart(&reading.shown.get(), &rows.get(), width)),
+                chart(move |width| reading.with_view(|view| forest::chart(view, &rows.get(), width))),
                 table::table(reading, rows),
-                live_paragraph("muted small", reading.watch(|shown| words::table_caption(&shown.report))),
+                live_paragraph("muted small", reading.watch(|view| words::table_caption(view.report))),
                 block("", vec![means(reading), notes(reading)]),
             ],
         )
@@ -42,7 +41,7 @@ pub fn cases(reading: Reading) -> AnyView {
 }
 
 fn baseline(reading: Reading) -> AnyView {
-    let names = memo(move || reading.as_run.read().contenders());
+    let names = memo(move || reading.report.read().contenders());
     let choose = Callback::new(move |index| reading.baseline.set(index));
     when(memo(move || names.read().len() > 1), move || {
         choice("Baseline", names, reading.baseline.into(), choose)
@@ -68,7 +67,7 @@ fn filter_state(reading: Reading, count: Memo<usize>) -> AnyView {
     let is_filtered = memo(move || reading.listing.with(|it| it.kind.is_some() || !it.search.is_empty()));
     when(is_filtered, move || {
         let state =
-            reading.watch(move |shown| format!("{} of {} rows", count.get(), shown.report.rows().count()));
+            reading.watch(move |view| format!("{} of {} rows", count.get(), view.report.rows().count()));
         let clear =
             move |_| reading.list(|listing| *listing = Listing { sort: listing.sort, ..Listing::default() });
         let button = view! { <button type="button" on:click=clear>"Show all"</button> };
@@ -78,7 +77,7 @@ fn filter_state(reading: Reading, count: Memo<usize>) -> AnyView {
 
 fn means(reading: Reading) -> AnyView {
     let has_means =
-        reading.watch(|shown| shown.report.cases.len() > 1 && shown.report.suite.contenders.len() > 1);
+        reading.watch(|view| view.report.cases.len() > 1 && view.report.suite.contenders.len() > 1);
     when(has_means, move || {
         let body = vec![
             caption("Over all cases, whatever the filter. Each case weighs the same, however long it takes."),
@@ -89,8 +88,8 @@ fn means(reading: Reading) -> AnyView {
 }
 
 fn notes(reading: Reading) -> AnyView {
-    let notes = reading.watch(|shown| {
-        let lines = if shown.running { Vec::new() } else { remarks(&shown.report) };
+    let notes = reading.watch(|view| {
+        let lines = if view.report.running { Vec::new() } else { remarks(view.report) };
         TextTable::new(&[("Note", false)], lines.into_iter().map(|line| vec![line]))
     });
     when(memo(move || !notes.read().rows.is_empty()), move || {

@@ -2,9 +2,11 @@
 
 use leptos::prelude::*;
 use tensormark_hunt as hunt;
+use tensormark_report::Row;
 use tensormark_view::chart::facts;
 use tensormark_view::chart::listing::RowId;
 use tensormark_view::chart::samples::{self, Series};
+use tensormark_view::words;
 
 use super::parts::{chart, fact_lists, folded};
 use super::{Reading, comparison};
@@ -12,18 +14,11 @@ use crate::browser::files::copy_text;
 use crate::ui::widgets::{block, live, memo, paragraph, when};
 
 pub fn details(reading: Reading, id: RowId) -> AnyView {
-    let sides =
-        reading.watch(move |shown| shown.row(id).map(|row| Series::of_row(shown, row)).unwrap_or_default());
-    let lists = reading.watch(move |shown| shown.row(id).map(facts::of_row).unwrap_or_default());
-    let remarks = reading.watch(move |shown| shown.row(id).map(|row| shown.remarks(row)).unwrap_or_default());
-    // A run makes a case's comparisons once it has finished with the case.
-    let compared = reading.watch(move |shown| {
-        let row = shown.row(id).filter(|row| row.contender > 0)?;
-        let is_ready = !shown.running || row.result().comparison.is_some();
-        shown.report.comparison(id.case, row.contender).filter(|_| is_ready)
-    });
-    let first_call =
-        move |width| reading.shown.with(|shown| samples::first_call(shown, shown.row(id)?, width));
+    let sides = reading.watch(move |view| id.row(view).map(Series::of_row).unwrap_or_default());
+    let lists = reading.watch(move |view| id.row(view).map(facts::of_row).unwrap_or_default());
+    let remarks = reading.watch(move |view| id.row(view).map(remarks).unwrap_or_default());
+    let compared = reading.watch(move |view| view.comparison(id.case, id.contender));
+    let first_call = move |width| reading.with_view(|view| samples::first_call(id.row(view)?, width));
 
     block(
         "stack row-details",
@@ -48,10 +43,15 @@ pub fn details(reading: Reading, id: RowId) -> AnyView {
     )
 }
 
+/// Without the message of a failure, which the table shows.
+fn remarks(row: Row) -> Vec<String> {
+    if row.result().status.is_failure() { words::row_notes(row) } else { words::remarks(row) }
+}
+
 pub fn copy_bug_report(reading: Reading, id: RowId) -> AnyView {
     let copied = RwSignal::new(false);
     let copy = move |_| {
-        copy_text(&hunt::bug_report(&reading.as_run.read(), id.case, id.place_as_run));
+        copy_text(&hunt::bug_report(&reading.report.read(), id.case, id.contender));
         copied.set(true);
     };
     view! {

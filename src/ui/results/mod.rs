@@ -15,8 +15,8 @@ pub use comparison::ComparisonView;
 use leptos::prelude::*;
 pub use parts::PlainTable;
 pub use side_by_side::SideBySide;
-use tensormark_report::Report;
-use tensormark_view::chart::Shown;
+use tensormark_report::{Report, ReportView};
+
 use tensormark_view::chart::listing::{Listing, RowId};
 
 use crate::ui::widgets::memo;
@@ -24,9 +24,8 @@ use crate::ui::widgets::memo;
 /// The report, and the reader's choices. They last through a run's updates.
 #[derive(Clone, Copy)]
 struct Reading {
-    as_run: Signal<Arc<Report>>,
-    shown: Memo<Shown>,
-    /// Its place in the suite as run.
+    report: Signal<Arc<Report>>,
+    /// Its place in the suite.
     baseline: RwSignal<usize>,
     listing: RwSignal<Listing>,
     page: RwSignal<usize>,
@@ -39,21 +38,24 @@ impl Reading {
         self.page.set(0);
     }
 
+    fn with_view<T>(self, read: impl FnOnce(ReportView) -> T) -> T {
+        read(ReportView::new(&self.report.get(), self.baseline.get()))
+    }
+
     /// Follows something about the report, and notifies only when that changes.
     fn watch<T: PartialEq + Send + Sync + 'static>(
         self,
-        part: impl Fn(&Shown) -> T + Send + Sync + 'static,
+        part: impl Fn(ReportView) -> T + Send + Sync + 'static,
     ) -> Memo<T> {
-        memo(move || part(&self.shown.get()))
+        memo(move || self.with_view(&part))
     }
 }
 
 #[component]
-pub fn Results(#[prop(into)] report: Signal<Arc<Report>>, #[prop(into)] running: Signal<bool>) -> AnyView {
+pub fn Results(#[prop(into)] report: Signal<Arc<Report>>) -> AnyView {
     let baseline = RwSignal::new(0);
     let reading = Reading {
-        as_run: report,
-        shown: Memo::new(move |_| Shown::new(report.get(), baseline.get(), running.get())),
+        report,
         baseline,
         listing: RwSignal::default(),
         page: RwSignal::new(0),

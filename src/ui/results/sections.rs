@@ -24,17 +24,22 @@ fn panels(count: Memo<usize>, panel: Box<dyn Fn(usize) -> Vec<AnyView> + Send>) 
 
 pub fn sweeps(reading: Reading) -> AnyView {
     const RATES: [Option<Rate>; 3] = [None, Some(Rate::Arithmetic), Some(Rate::Memory)];
-    let count = reading.watch(|shown| sweep::sweeps(&shown.report).len());
+    let count = reading.watch(|view| sweep::sweeps(view.report).len());
     when(memo(move || count.get() > 0), move || {
         let chosen = RwSignal::new(0);
         let panel = move |index: usize| {
             let draw = move |width| {
-                let shown = reading.shown.get();
-                let sweep = sweep::sweeps(&shown.report).into_iter().nth(index)?;
-                Some(sweep.chart(&shown, RATES[chosen.get()].unwrap_or_else(|| sweep.natural_rate()), width))
+                reading.with_view(|view| {
+                    let sweep = sweep::sweeps(view.report).into_iter().nth(index)?;
+                    Some(sweep.chart(
+                        view,
+                        RATES[chosen.get()].unwrap_or_else(|| sweep.natural_rate()),
+                        width,
+                    ))
+                })
             };
-            let summary = reading.watch(move |shown| {
-                sweep::sweeps(&shown.report).get(index).map(|sweep| sweep.summary()).unwrap_or_default()
+            let summary = reading.watch(move |view| {
+                sweep::sweeps(view.report).get(index).map(|sweep| sweep.summary()).unwrap_or_default()
             });
             vec![chart(draw), live_paragraph("finding", summary)]
         };
@@ -46,7 +51,7 @@ pub fn sweeps(reading: Reading) -> AnyView {
                 panels(count, Box::new(panel)),
                 live_paragraph(
                     "muted small",
-                    reading.watch(|shown| sweep::ceilings(&shown.report).unwrap_or_default()),
+                    reading.watch(|view| sweep::ceilings(view.report).unwrap_or_default()),
                 ),
             ],
         )
@@ -54,18 +59,19 @@ pub fn sweeps(reading: Reading) -> AnyView {
 }
 
 pub fn trade_offs(reading: Reading) -> AnyView {
-    let count = reading.watch(|shown| trade_off::trade_offs(&shown.report).len());
+    let count = reading.watch(|view| trade_off::trade_offs(view.report).len());
     when(memo(move || count.get() > 0), move || {
         let typed = RwSignal::new(DEFAULT_BUDGET_PERCENT.to_string());
         let budget = move || trade_off::parse_budget(&typed.read());
         let panel = move |index: usize| {
             let draw = move |width| {
-                let shown = reading.shown.get();
-                Some(trade_off::trade_offs(&shown.report).get(index)?.chart(&shown, budget().ok(), width))
+                reading.with_view(|view| {
+                    Some(trade_off::trade_offs(view.report).get(index)?.chart(budget().ok(), width))
+                })
             };
-            let advice = reading.watch(move |shown| {
-                let group = trade_off::trade_offs(&shown.report).into_iter().nth(index).zip(budget().ok());
-                group.map(|(group, budget)| group.advice(budget, &shown.report.rule())).unwrap_or_default()
+            let advice = reading.watch(move |view| {
+                let group = trade_off::trade_offs(view.report).into_iter().nth(index).zip(budget().ok());
+                group.map(|(group, budget)| group.advice(budget)).unwrap_or_default()
             });
             vec![chart(draw), live_paragraph("finding", advice)]
         };
@@ -97,35 +103,47 @@ pub fn trade_offs(reading: Reading) -> AnyView {
 }
 
 pub fn totals(reading: Reading) -> AnyView {
-    // Until every layer is in, a sum would only say which contender has got furthest.
-    let is_ready = reading
-        .watch(|shown| !shown.running && shown.report.shows_totals() && !shown.report.totals.is_empty());
+    let is_ready = reading.watch(|view| view.report.shows_totals());
     when(is_ready, move || {
         section(
             "Totals",
             vec![
                 caption(words::TOTALS_CAPTION),
-                live_table(reading.watch(|shown| TextTable::of_totals(&shown.report)), "Totals".into()),
-                chart(move |width| totals::chart(&reading.shown.get(), width)),
+                live_table(reading.watch(TextTable::of_totals), "Totals".into()),
+                chart(move |width| reading.with_view(|view| totals::chart(view, width))),
+                left_out(reading),
             ],
         )
     })
 }
 
+fn left_out(reading: Reading) -> AnyView {
+    let parts = reading.watch(|view| {
+        TextTable::new(
+            &[("Left out of the model", false)],
+            words::left_out(view.report).into_iter().map(|line| vec![line]),
+        )
+    });
+    when(memo(move || !parts.read().rows.is_empty()), move || {
+        live_table(parts, "Left out of the model".into())
+    })
+}
+
 pub fn stability(reading: Reading) -> AnyView {
-    when(reading.watch(|shown| !shown.report.stability.is_empty()), move || {
-        let names = reading
-            .watch(|shown| Vec::from_iter(stability::trials(&shown.report).iter().map(|it| it.name())));
+    when(reading.watch(|view| !view.report.stability.is_empty()), move || {
+        let names =
+            reading.watch(|view| Vec::from_iter(stability::trials(view.report).iter().map(|it| it.name())));
         let picked = RwSignal::new(None::<usize>);
-        let chosen = reading.watch(move |shown| {
-            let trials = stability::trials(&shown.report);
+        let chosen = reading.watch(move |view| {
+            let trials = stability::trials(view.report);
             let picked = picked.get().filter(|&index| index < trials.len());
             picked.or_else(|| trials.iter().position(|it| it.has_failure())).unwrap_or(0)
         });
         let curves = Curve::ALL.map(|curve| {
             chart(move |width| {
-                let shown = reading.shown.get();
-                Some(stability::trials(&shown.report).get(chosen.get())?.chart(&shown, curve, width))
+                reading.with_view(|view| {
+                    Some(stability::trials(view.report).get(chosen.get())?.chart(view, curve, width))
+                })
             })
         });
         let pick = Callback::new(move |index| picked.set(Some(index)));
@@ -137,7 +155,7 @@ pub fn stability(reading: Reading) -> AnyView {
                 }),
                 block("chart-grid small-charts", curves.into()),
                 live_table(
-                    reading.watch(|shown| TextTable::of_stability(&shown.report)),
+                    reading.watch(|view| TextTable::of_stability(view.report)),
                     "Stability runs".into(),
                 ),
             ],
@@ -146,6 +164,6 @@ pub fn stability(reading: Reading) -> AnyView {
 }
 
 pub fn environment(reading: Reading) -> AnyView {
-    let facts = reading.watch(|shown| words::environment(&shown.report.environment));
+    let facts = reading.watch(|view| words::environment(&view.report.environment));
     section("Environment", vec![live(move || block("runs", vec![fact_list(facts.get())]))])
 }

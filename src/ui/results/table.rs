@@ -12,8 +12,8 @@ use crate::ui::widgets::{block, memo, when};
 type Layout = Memo<(Vec<Column>, TimeUnit)>;
 
 pub fn table(reading: Reading, rows: Memo<Vec<RowId>>) -> AnyView {
-    let layout: Layout = reading.watch(|shown| {
-        (tensormark_view::table::columns(&shown.report), tensormark_view::table::time_unit(&shown.report))
+    let layout: Layout = reading.watch(|view| {
+        (tensormark_view::table::columns(view.report), tensormark_view::table::time_unit(view.report))
     });
     let headers = move || {
         let (columns, unit) = layout.get();
@@ -60,9 +60,9 @@ fn header(reading: Reading, column: Column, unit: TimeUnit) -> AnyView {
 }
 
 fn row(reading: Reading, layout: Layout, rows: Memo<Vec<RowId>>, id: RowId) -> AnyView {
-    let text = reading.watch(move |shown| {
+    let text = reading.watch(move |view| {
         let (columns, unit) = layout.get();
-        shown.row(id).map(|row| RowText::new(shown, row, &columns, unit)).unwrap_or_default()
+        id.row(view).map(|row| RowText::new(row, &columns, unit)).unwrap_or_default()
     });
     let repeats_case =
         memo(move || rows.read().windows(2).any(|pair| pair[1] == id && pair[0].case == id.case));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures_channel::oneshot;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use tensormark_report::{Report, Status};
+use tensormark_report::{Changes, Report, Status};
 use tensormark_run::Progress;
 use tensormark_suite::{Format, Plan, Suite};
 use tensormark_view::words;
@@ -14,7 +14,7 @@ use super::saved::new_id;
 use super::{Runner, Shown};
 use crate::browser::BrowserHost;
 use crate::browser::store::Store;
-use crate::history::{Summary, Throttle, changed_rows};
+use crate::history::{Summary, Throttle};
 use crate::ui::messages::{Event, Job};
 use crate::ui::state::UNTITLED;
 
@@ -102,7 +102,7 @@ impl Recorder {
     }
 
     fn update(&mut self, report: &Report, progress: &Progress) {
-        let trials = report.stability.iter().filter(|trial| trial.status != Status::Cancelled).count();
+        let trials = report.stability.iter().filter(|trial| trial.status != Status::Waiting).count();
         let status = match progress.pause {
             Some(pause) => pause.explanation().into(),
             None if trials > 0 || report.cases.is_empty() => {
@@ -118,7 +118,9 @@ impl Recorder {
         if self.saving.is_due(changed) {
             self.save(report);
         } else if let Some(store) = &self.store {
-            self.runner.watch(store.save_rows(&self.id, &changed_rows(report, progress)));
+            self.runner.watch(
+                store.save_rows(&self.id, &Changes::of(report, &progress.changed, &progress.changed_trials)),
+            );
         }
         if self.drawing.is_due(changed) {
             self.draw(report.clone());

@@ -1,6 +1,7 @@
 //! The stopping rule: one pure function from two contenders' samples to a verdict.
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
+use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
@@ -64,6 +65,11 @@ impl Interval {
         (self.lower..=self.upper).contains(&value)
     }
 
+    /// With this estimate, and widened to hold it.
+    pub fn around(&self, estimate: f64) -> Self {
+        Self { estimate, lower: self.lower.min(estimate), upper: self.upper.max(estimate) }
+    }
+
     pub fn inverse(&self) -> Self {
         Self { estimate: 1.0 / self.estimate, lower: 1.0 / self.upper, upper: 1.0 / self.lower }
     }
@@ -74,6 +80,22 @@ pub struct Judgement {
     /// The candidate's time over the baseline's.
     pub ratio: Interval,
     pub verdict: Verdict,
+}
+
+impl Judgement {
+    pub(crate) fn saved(verdict: Option<Verdict>, ratio: Option<Interval>) -> Option<Self> {
+        Some(Self { ratio: ratio?, verdict: verdict? })
+    }
+
+    /// The baseline's against the candidate.
+    pub fn inverse(self) -> Self {
+        let verdict = match self.verdict {
+            Verdict::Faster => Verdict::Slower,
+            Verdict::Slower => Verdict::Faster,
+            same => same,
+        };
+        Self { ratio: self.ratio.inverse(), verdict }
+    }
 }
 
 /// The rule for one table.
@@ -127,6 +149,11 @@ impl Rule {
         !may_differ && !may_be_equivalent
     }
 
+    /// Whether an undecided pair would be sampled further, if its budget allowed.
+    pub fn wants_more(&self, baseline_ns: &[u64], candidate_ns: &[u64]) -> bool {
+        baseline_ns.len().min(candidate_ns.len()) < LAST_LOOK && !self.is_hopeless(baseline_ns, candidate_ns)
+    }
+
     pub fn verdict(&self, ratio: Interval) -> Verdict {
         let (least, most) = (1.0 / self.margin, self.margin);
         if ratio.lower >= least && ratio.upper <= most {
@@ -161,19 +188,23 @@ fn log(ns: u64) -> f64 {
 #[derive(Clone, Debug)]
 struct Quantiles {
     risk: f64,
-    by_count: Vec<OnceCell<f64>>,
 }
 
 impl Quantiles {
     fn new(risk: f64) -> Self {
-        Self { risk, by_count: vec![OnceCell::new(); LAST_LOOK + 1] }
+        Self { risk }
     }
 
     fn t(&self, count: usize) -> f64 {
-        *self.by_count[count].get_or_init(|| match StudentsT::new(0.0, 1.0, kept(count) as f64 - 1.0) {
+        thread_local! {
+            // A quantile is slow to find, and every row of a table asks for the same few.
+            static KNOWN: RefCell<HashMap<(u64, usize), f64>> = RefCell::default();
+        }
+        let find = || match StudentsT::new(0.0, 1.0, kept(count) as f64 - 1.0) {
             Ok(distribution) => -distribution.inverse_cdf(self.risk / 2.0),
             Err(_) => f64::INFINITY,
-        })
+        };
+        KNOWN.with_borrow_mut(|known| *known.entry((self.risk.to_bits(), count)).or_insert_with(find))
     }
 
     fn interval(&self, logs: Vec<f64>) -> Option<Interval> {

@@ -4,7 +4,6 @@ use std::cell::Cell;
 use std::collections::HashSet;
 use std::future::{pending, poll_fn};
 use std::task::Poll;
-use tensormark_view::table::Rows;
 
 use futures_executor::block_on;
 use tensormark_report::stats::{LOOKS, Rule, Verdict};
@@ -386,6 +385,7 @@ fn kept_outputs_are_in_one_update_and_outlast_a_cancel() {
 fn calibration_says_what_a_machine_resolves() {
     let calibrate = |noise| {
         Calibration::of(&ScriptedHost::new(1, noise, mixed_ns).run(&calibrate::suite().plan().unwrap()))
+            .unwrap()
     };
     let quiet = calibrate(Noise::QUIET);
     assert!(quiet.passed() && quiet.sentence().starts_with("This machine resolves a difference of 3%."));

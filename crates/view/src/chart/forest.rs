@@ -1,13 +1,16 @@
 //! Every ratio with its interval, on one log axis.
 
-use tensormark_report::stats::{Interval, Verdict};
+use std::collections::BTreeSet;
+use tensormark_report::ReportView;
+use tensormark_report::Row;
+use tensormark_report::stats::{Interval, Judgement};
 
 use super::listing::RowId;
 use super::plot::Axis;
-use super::shown::ratio;
+
 use super::text::{self, LINE};
-use super::{Anchor, Chart, Ink, Scale, Shown, Stroke, Style};
-use crate::table::{Row, TextTable};
+use super::{Anchor, Chart, Ink, Scale, Stroke, Style};
+use crate::table::TextTable;
 use crate::words;
 
 /// From this width, cases and verdicts get columns of their own.
@@ -19,10 +22,10 @@ const CASE_GAP: f64 = 8.0;
 const WIDEST_REACH: f64 = 3.0;
 
 /// None if there is nothing to compare.
-pub fn chart(shown: &Shown, ids: &[RowId], width: f64) -> Option<Chart> {
-    let rows: Vec<Row> = ids.iter().filter_map(|&id| shown.row(id)).filter(|row| row.contender > 0).collect();
-    let baseline = &rows.first()?.case.results[0].contender;
-    if !shown.running && rows.iter().all(|&row| ratio(row).is_none()) {
+pub fn chart(view: ReportView, ids: &[RowId], width: f64) -> Option<Chart> {
+    let rows: Vec<Row> = ids.iter().filter_map(|&id| id.row(view)).filter(|row| !row.is_baseline()).collect();
+    let baseline = &rows.first()?.baseline().result().contender;
+    if !view.report.running && rows.iter().all(|&row| row.judgement().is_none()) {
         return None;
     }
     let mut chart = Chart::new(format!("Time against {baseline}"), width);
@@ -30,7 +33,7 @@ pub fn chart(shown: &Shown, ids: &[RowId], width: f64) -> Option<Chart> {
     let Layout { left, right, case_line, name_line, .. } = layout;
     let cases: Vec<&[Row]> = rows.chunk_by(|a, b| std::ptr::eq(a.case, b.case)).collect();
     let bottom = LINE + (name_line + LINE) * rows.len() as f64 + (case_line + CASE_GAP) * cases.len() as f64;
-    let margin = margin(shown);
+    let margin = margin(view);
     let axis = Axis::new(format!("Time over {baseline}'s (log scale)"), scale(&rows, margin));
     let x = chart.x_axis(&axis, (left, bottom), (right, bottom));
     let half = (right - left) / 2.0;
@@ -39,10 +42,10 @@ pub fn chart(shown: &Shown, ids: &[RowId], width: f64) -> Option<Chart> {
 
     let mut top = LINE;
     for case in cases {
-        top = draw_case(&mut chart, shown, case, &layout, &x, top);
+        top = draw_case(&mut chart, view, case, &layout, &x, top);
     }
-    chart.legend(legend(shown, &rows));
-    chart.notes(vec![format!("shaded: within the {}% margin", shown.report.suite.margin_percent)]);
+    chart.legend(legend(&rows));
+    chart.notes(vec![format!("shaded: within the {}% margin", view.report.suite.margin_percent)]);
     Some(chart)
 }
 
@@ -62,7 +65,7 @@ struct Layout {
 impl Layout {
     fn new(rows: &[Row], width: f64) -> Self {
         let cases = rows.iter().map(|row| text::width(&row.case.name) * text::BOLD).fold(0.0, f64::max);
-        let contenders = rows.iter().map(|row| text::width(&row.result().contender)).fold(0.0, f64::max);
+        let contenders = rows.iter().map(|row| text::width(&words::label(row.result()))).fold(0.0, f64::max);
         let narrow = Self {
             names: 0.0,
             left: contenders + GUTTER,
@@ -83,9 +86,9 @@ impl Layout {
 }
 
 /// Gives the level at which the case ends.
-fn draw_case(chart: &mut Chart, shown: &Shown, rows: &[Row], layout: &Layout, x: &Scale, top: f64) -> f64 {
+fn draw_case(chart: &mut Chart, view: ReportView, rows: &[Row], layout: &Layout, x: &Scale, top: f64) -> f64 {
     let Layout { names, left, case_line, name_line, .. } = *layout;
-    let margin = margin(shown);
+    let margin = margin(view);
     let bottom = top + case_line + CASE_GAP + (name_line + LINE) * rows.len() as f64;
     chart.line(&[(0.0, top), (chart.width, top)], Ink::Grid, Stroke::Thin);
     let room = if case_line > 0.0 { chart.width } else { names - GUTTER };
@@ -95,27 +98,27 @@ fn draw_case(chart: &mut Chart, shown: &Shown, rows: &[Row], layout: &Layout, x:
     }
     let mut y = top + case_line + CASE_GAP / 2.0;
     for &row in rows {
-        let (level, name) = (y + name_line + LINE / 2.0, &row.result().contender);
+        let (level, name) = (y + name_line + LINE / 2.0, &words::label(row.result()));
         if name_line == 0.0 {
             chart.label((names, level), name, left - names - GUTTER, Anchor::Start, Ink::Text);
         } else {
             chart.label((names, y + name_line / 2.0), name, chart.width, Anchor::Start, Ink::Text);
             guides(chart, x, margin, y + name_line, y + name_line + LINE);
         }
-        draw_row(chart, shown, row, x, level);
+        draw_row(chart, row, x, level);
         y += name_line + LINE;
     }
     bottom
 }
 
 /// Such as 1.02.
-fn margin(shown: &Shown) -> f64 {
-    1.0 + shown.report.suite.margin_percent / 100.0
+fn margin(view: ReportView) -> f64 {
+    1.0 + view.report.suite.margin_percent / 100.0
 }
 
 fn scale(rows: &[Row], margin: f64) -> Scale {
     let mut values = vec![1.0 / (margin * 1.1), margin * 1.1];
-    for (_, Interval { estimate, lower, upper }) in rows.iter().filter_map(|&row| ratio(row)) {
+    for Interval { estimate, lower, upper } in rows.iter().filter_map(|row| Some(row.judgement()?.ratio)) {
         values.extend([estimate, lower.max(estimate / WIDEST_REACH), upper.min(estimate * WIDEST_REACH)]);
     }
     Scale::log(&values)
@@ -130,15 +133,15 @@ fn guides(chart: &mut Chart, x: &Scale, margin: f64, top: f64, bottom: f64) {
     chart.line(&[(x.place(1.0), top), (x.place(1.0), bottom)], Ink::Neutral, Stroke::Thin);
 }
 
-fn draw_row(chart: &mut Chart, shown: &Shown, row: Row, x: &Scale, level: f64) {
+fn draw_row(chart: &mut Chart, row: Row, x: &Scale, level: f64) {
     let (left, right) = x.pixels();
-    let outcome = shown.outcome(row);
+    let outcome = words::outcome(row);
     let wide = chart.width >= WIDE;
     if wide {
-        let ink = if ratio(row).is_some() { Ink::Text } else { Ink::Muted };
+        let ink = if row.judgement().is_some() { Ink::Text } else { Ink::Muted };
         chart.label((right + 10.0, level), &outcome, VERDICT_COLUMN - 10.0, Anchor::Start, ink);
     }
-    let Some((verdict, ratio)) = ratio(row) else {
+    let Some(Judgement { verdict, ratio }) = row.judgement() else {
         if !wide {
             let one = x.place(1.0);
             let (start, anchor) =
@@ -151,25 +154,23 @@ fn draw_row(chart: &mut Chart, shown: &Shown, row: Row, x: &Scale, level: f64) {
     let at = (x.place(ratio.estimate), level);
     chart.interval(x, ratio, level, style.ink, Stroke::Thick);
     chart.marker(at, style);
-    let (case, contender) = (&row.case.name, &row.result().contender);
+    let (case, contender) = (&row.case.name, words::label(row.result()));
     chart.spot(at, format!("{contender} on {case}\n{outcome}\ntime ratio {}", words::interval(ratio)));
 }
 
-fn legend(shown: &Shown, rows: &[Row]) -> Vec<(Option<Style>, String)> {
-    let verdicts = [Verdict::Faster, Verdict::Slower, Verdict::Equivalent, Verdict::Undecided].into_iter();
-    verdicts
-        .filter(|&verdict| rows.iter().any(|&row| ratio(row).is_some_and(|(it, _)| it == verdict)))
-        .map(|verdict| (Some(Style::verdict(verdict)), shown.word(verdict.name()).into()))
-        .collect()
+fn legend(rows: &[Row]) -> Vec<(Option<Style>, String)> {
+    let kinds: BTreeSet<_> =
+        rows.iter().filter_map(|&row| Some((row.judgement()?.verdict, words::kind(row)))).collect();
+    kinds.into_iter().map(|(verdict, kind)| (Some(Style::verdict(verdict)), kind.into())).collect()
 }
 
 /// Each contender's geometric mean of time ratios, over every case that has one. Its bounds are the
 /// means of the rows' bounds, so they hold whenever those do.
-pub fn geometric_means(shown: &Shown) -> TextTable {
-    let cases = &shown.report.cases;
+pub fn geometric_means(view: ReportView) -> TextTable {
+    let cases = &view.report.cases;
     let row = |(contender, name): (usize, String)| {
-        let ratios = || cases.iter().map(|case| (case, ratio(Row { case, contender })));
-        let known: Vec<Interval> = ratios().filter_map(|(_, ratio)| Some(ratio?.1)).collect();
+        let ratios = || cases.iter().map(|case| (case, Row { view, case, contender }.judgement()));
+        let known: Vec<Interval> = ratios().filter_map(|(_, ratio)| Some(ratio?.ratio)).collect();
         let left_out: Vec<&str> =
             ratios().filter(|(_, it)| it.is_none()).map(|(case, _)| &*case.name).collect();
         let mean = |part: fn(&Interval) -> f64| {
@@ -183,6 +184,12 @@ pub fn geometric_means(shown: &Shown) -> TextTable {
         let mean = if known.is_empty() { "none".into() } else { words::interval(mean) };
         vec![name, mean, words::list(&left_out)]
     };
-    let rows = shown.report.contenders().into_iter().enumerate().skip(1).map(row);
+    let rows = view
+        .report
+        .contenders()
+        .into_iter()
+        .enumerate()
+        .filter(|&(place, _)| place != view.baseline())
+        .map(row);
     TextTable::new(&[("Contender", false), ("Mean time ratio", true), ("Leaves out", false)], rows)
 }

@@ -1,20 +1,25 @@
 //! Which rows of a report the table and the forest plot show, and in what order.
 
-use crate::table::Rows;
 use std::cmp::Ordering;
 use std::ops::Range;
+use tensormark_report::ReportView;
+use tensormark_report::Row;
 
-use tensormark_report::Status;
-
-use super::Shown;
-use crate::table::{Column, Row};
-use crate::words::TimeUnit;
+use crate::table::Column;
+use crate::words::{self, TimeUnit, kind};
 
 /// Names a row through every update of a run and every choice of baseline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RowId {
     pub case: usize,
-    pub place_as_run: usize,
+    pub contender: usize,
+}
+
+impl RowId {
+    /// None if the id is from another report.
+    pub fn row(self, view: ReportView<'_>) -> Option<Row<'_>> {
+        view.row(self.case, self.contender)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -49,31 +54,23 @@ pub struct RowText {
 }
 
 impl RowText {
-    pub fn new(shown: &Shown, row: Row, columns: &[Column], unit: TimeUnit) -> Self {
+    pub fn new(row: Row, columns: &[Column], unit: TimeUnit) -> Self {
         let result = row.result();
         let cell = |&column: &Column| match column {
             Column::Case | Column::Contender => None,
-            Column::Verdict => Some((column, shown.outcome(row))),
+
             _ => Some((column, column.cell(row, unit))),
         };
-        let star = if row.case.winner() == Some(row.contender) { "\u{a0}★" } else { "" };
+        let star = if row.is_winner() { "\u{a0}★" } else { "" };
         let failure = result.message.as_deref().unwrap_or(result.status.name());
         Self {
             kind: kind(row),
             case: row.case.name.clone(),
-            contender: result.contender.clone() + star,
+            contender: words::label(result) + star,
             casts: result.cast_share.map(|share| format!("casts: {:.0}%", share * 100.0)).unwrap_or_default(),
             cells: columns.iter().filter_map(cell).collect(),
             failure: if result.status.is_failure() { failure.into() } else { String::new() },
         }
-    }
-}
-
-/// The word under which the tally counts a row.
-pub fn kind(row: Row) -> &'static str {
-    match (row.result().status, row.result().verdict) {
-        (Status::Ok, Some(verdict)) => verdict.name(),
-        (status, _) => status.name(),
     }
 }
 
@@ -87,19 +84,23 @@ impl Listing {
         };
     }
 
-    pub fn rows(&self, shown: &Shown) -> Vec<RowId> {
+    pub fn rows(&self, view: ReportView) -> Vec<RowId> {
         let search = self.search.to_lowercase();
         let is_found = |row: Row| {
-            let (case, outcome) = (row.case, shown.word(kind(row)));
+            let (case, outcome) = (row.case, kind(row));
             let text =
                 [&case.name, case.case.op.name(), &row.result().contender, outcome].join(" ").to_lowercase();
             search.split_whitespace().all(|word| text.contains(word))
         };
         let mut rows = Vec::new();
-        for (index, case) in shown.report.cases.iter().enumerate() {
-            let of_kind = case.rows().filter(|&row| self.kind.is_none_or(|wanted| wanted == kind(row)));
+        for (index, case) in view.report.cases.iter().enumerate() {
+            let of_kind =
+                view.rows_of(case).filter(|&row| self.kind.is_none_or(|wanted| wanted == kind(row)));
             for row in of_kind.filter(|&row| search.is_empty() || is_found(row)) {
-                rows.push((shown.id(index, row.contender), self.sort.and_then(|sort| key(sort.column, row))));
+                rows.push((
+                    RowId { case: index, contender: row.contender },
+                    self.sort.and_then(|sort| key(sort.column, row)),
+                ));
             }
         }
         let descending = self.sort.is_some_and(|sort| sort.descending);
@@ -120,8 +121,8 @@ fn key(column: Column, row: Row) -> Option<Key> {
     match column {
         Column::Case => Some((natural(&row.case.name), 0.0)),
         Column::Contender => Some((natural(&result.contender), 0.0)),
-        Column::Verdict => match result.verdict.zip(result.ratio) {
-            Some((verdict, ratio)) => Some((format!("0{}", verdict as u8), ratio.estimate)),
+        Column::Verdict => match row.judgement() {
+            Some(it) => Some((format!("0{}", it.verdict as u8), it.ratio.estimate)),
             None => Some((format!("1{}", result.status as u8), 0.0)),
         },
         _ => column.value(row).filter(|value| !value.is_nan()).map(|value| (String::new(), value)),

@@ -7,9 +7,9 @@ pub mod listing;
 mod marks;
 mod plot;
 mod room;
+mod rows;
 pub mod samples;
 mod scale;
-mod shown;
 pub mod side_by_side;
 pub mod stability;
 mod svg;
@@ -20,4 +20,3 @@ pub mod trade_off;
 
 pub use marks::{Anchor, Chart, Ink, Mark, Point, Shape, Spot, Stroke, Style};
 pub use scale::Scale;
-pub use shown::Shown;

@@ -1,13 +1,12 @@
 //! The evidence behind one row: its samples, beside the baseline's.
 
-use crate::table::Rows;
+use tensormark_report::Row;
 use tensormark_report::stats::quantile;
 
 use super::plot::Axis;
-use super::shown::time_ns;
+use super::rows::time_ns;
 use super::text::LINE;
-use super::{Anchor, Chart, Ink, Scale, Shown, Stroke, Style};
-use crate::table::Row;
+use super::{Anchor, Chart, Ink, Scale, Stroke, Style};
 use crate::words;
 
 /// A run takes far fewer; a file may claim any number.
@@ -28,12 +27,17 @@ impl Series {
     }
 
     /// The baseline's and this row's, of those that are ok. Empty if the row is not.
-    pub fn of_row(shown: &Shown, row: Row) -> Vec<Self> {
-        let is_side = |side: &Row| [0, row.contender].contains(&side.contender) && time_ns(*side).is_some();
+    pub fn of_row(row: Row) -> Vec<Self> {
+        let is_side =
+            |side: &Row| (side.is_baseline() || side.contender == row.contender) && time_ns(*side).is_some();
         let series = |side: Row| {
-            Self::new(&side.result().contender, shown.style(side.contender), side.result().ok_samples())
+            Self::new(&side.result().contender, Style::series(side.contender), side.result().ok_samples())
         };
-        row.case.rows().filter(|side| time_ns(row).is_some() && is_side(side)).map(series).collect()
+        row.view
+            .rows_of(row.case)
+            .filter(|side| time_ns(row).is_some() && is_side(side))
+            .map(series)
+            .collect()
     }
 }
 
@@ -92,7 +96,7 @@ pub fn distribution(sides: &[Series], width: f64) -> Option<Chart> {
 }
 
 /// What a user waits for before the browser has optimized the code.
-pub fn first_call(shown: &Shown, row: Row, width: f64) -> Option<Chart> {
+pub fn first_call(row: Row, width: f64) -> Option<Chart> {
     const PITCH: f64 = LINE + 32.0;
     let (first, steady) = (row.result().first_call_ns?, time_ns(row)?.estimate);
     let mut chart = Chart::new("First call and steady time", width);
@@ -106,7 +110,7 @@ pub fn first_call(shown: &Shown, row: Row, width: f64) -> Option<Chart> {
     for (top, ns, label) in bars {
         chart.label((0.0, top + LINE / 2.0), &label, chart.width, Anchor::Start, Ink::Text);
         let end = x.place(ns).max(1.0);
-        chart.area((0.0, top + LINE), (end, top + LINE + 20.0), shown.style(row.contender).ink, 0.5);
+        chart.area((0.0, top + LINE), (end, top + LINE + 20.0), Style::series(row.contender).ink, 0.5);
         chart.spot((end, top + LINE + 10.0), label);
     }
     Some(chart)

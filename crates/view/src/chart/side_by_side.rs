@@ -1,10 +1,11 @@
 //! Two runs beside each other. They were not interleaved, so there are ratios and no verdicts.
 
 use tensormark_report::Report;
+use tensormark_report::Row;
 use tensormark_suite::{Contender, ContenderSpec};
 
-use super::shown::{groups, identity, time_ns};
-use crate::table::{Row, TextTable};
+use super::rows::{groups, identity, time_ns};
+use crate::table::TextTable;
 use crate::words;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,8 +32,8 @@ pub fn pair(a: &Report, b: &Report) -> Pairing {
     let mut rows = Vec::new();
     for &(case_a, case_b) in &cases {
         for &(contender_a, contender_b) in &contenders {
-            let a = Row { case: &a.cases[case_a], contender: contender_a };
-            let b = Row { case: &b.cases[case_b], contender: contender_b };
+            let a = Row { view: a.view(), case: &a.cases[case_a], contender: contender_a };
+            let b = Row { view: b.view(), case: &b.cases[case_b], contender: contender_b };
             let ratio =
                 time_ns(a).zip(time_ns(b)).map(|(a, b)| words::significant(b.estimate / a.estimate, 3));
             let contender = name(&a.result().contender, &b.result().contender);

@@ -1,12 +1,14 @@
 //! The curves of one optimizer in one scenario, with a line for each contender.
 
+use super::Style;
+use tensormark_report::ReportView;
 use tensormark_report::{Report, StabilityResult};
 use tensormark_stability::distance_per_step;
 use tensormark_suite::Number;
 
 use super::plot::Axis;
-use super::shown::groups;
-use super::{Chart, Ink, Scale, Shown, Stroke};
+use super::rows::groups;
+use super::{Chart, Ink, Scale, Stroke};
 use crate::words;
 
 /// Longer curves keep the lowest and highest value of this many stretches.
@@ -77,10 +79,10 @@ impl Trials<'_> {
         slopes
     }
 
-    pub fn chart(&self, shown: &Shown, curve: Curve, width: f64) -> Chart {
+    pub fn chart(&self, view: ReportView, curve: Curve, width: f64) -> Chart {
         let mut chart = Chart::new(format!("{}: {}", curve.name(), name(self.0[0])), width);
         let steps = self.0.iter().map(|trial| curve.of(trial).len()).max().unwrap_or(0).saturating_sub(1);
-        let slopes = if curve == Curve::Distance { self.allowed_per_step(&shown.report) } else { Vec::new() };
+        let slopes = if curve == Curve::Distance { self.allowed_per_step(view.report) } else { Vec::new() };
         let limits = slopes.iter().map(|slope| slope * steps as f64);
         let values: Vec<f64> =
             self.0.iter().flat_map(|trial| curve.of(trial)).map(|it| it.0).chain(limits).collect();
@@ -96,10 +98,11 @@ impl Trials<'_> {
             chart.line(&limit.collect::<Vec<_>>(), Ink::Muted, Stroke::Dashed);
         }
 
-        let names = shown.report.contenders();
+        let names = view.report.contenders();
         let mut keys = Vec::new();
         for (place, trial) in self.0.iter().enumerate() {
-            let style = shown.style(names.iter().position(|name| *name == trial.contender).unwrap_or(place));
+            let style =
+                Style::series(names.iter().position(|name| *name == trial.contender).unwrap_or(place));
             // A curve ends at its first value that is not finite.
             let values: Vec<f64> =
                 curve.of(trial).iter().map(|it| it.0).take_while(|it| it.is_finite()).collect();

@@ -1,14 +1,18 @@
 //! A rate against size, with the ceiling and the sizes at which the winner changes.
 
-use crate::table::Rows;
+use super::Style;
+use super::rows::keys;
+use tensormark_protocol::Ceilings;
+use tensormark_report::ReportView;
+use tensormark_report::Row;
 use tensormark_report::stats::Interval;
 use tensormark_report::{CaseReport, Report};
 use tensormark_suite::SweepPoint;
 
 use super::plot::{Axis, Plot};
-use super::shown::{groups, time_ns};
-use super::{Anchor, Chart, Ink, Scale, Shown, Stroke, text};
-use crate::table::{Column, Row};
+use super::rows::{groups, time_ns};
+use super::{Anchor, Chart, Ink, Scale, Stroke, text};
+use crate::table::Column;
 use crate::words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,13 +53,18 @@ impl Rate {
 
     fn of(self, row: Row) -> Option<Interval> {
         let work = if self == Self::Arithmetic { row.case.flops } else { row.result().moved_bytes? } as f64;
-        let Interval { estimate, lower, upper } = time_ns(row).filter(|_| work > 0.0)?.inverse();
+        let Interval { estimate, lower, upper } =
+            time_ns(row).filter(|_| work > 0.0 && row.result().is_comparable())?.inverse();
         Some(Interval { estimate: work * estimate, lower: work * lower, upper: work * upper })
+    }
+
+    fn is_exceeded<'a>(self, ceiling: f64, rows: impl Iterator<Item = Row<'a>>) -> bool {
+        rows.filter_map(|row| self.of(row)).any(|rate| rate.estimate > ceiling)
     }
 
     /// Its value and its label.
     fn ceiling(self, report: &Report) -> Option<(f64, String)> {
-        let ceilings = report.environment.ceilings?;
+        let ceilings = credible_ceilings(report)?;
         let (name, value) = match self {
             Self::Arithmetic => ("f32 arithmetic", ceilings.gflop_per_s),
             Self::Memory => ("memory", ceilings.gb_per_s),
@@ -64,13 +73,18 @@ impl Rate {
     }
 }
 
-/// Both ceilings in words, if they were measured.
+/// No kernel outruns a bare loop, so if one did, the loops were disturbed and neither figure stands.
+fn credible_ceilings(report: &Report) -> Option<Ceilings> {
+    report.environment.ceilings.filter(|it| !Rate::Arithmetic.is_exceeded(it.gflop_per_s, report.rows()))
+}
+
+/// Both ceilings in words, if they were measured and stand.
 pub fn ceilings(report: &Report) -> Option<String> {
-    let ceilings = report.environment.ceilings?;
+    let ceilings = credible_ceilings(report)?;
     let [arithmetic, memory] = [ceilings.gflop_per_s, ceilings.gb_per_s].map(|it| words::significant(it, 3));
     Some(format!(
         "In bare loops, one thread of the run's browser reached {arithmetic} GFLOP/s in f32 and read memory at \
-         {memory} GB/s. Tensors that fit in a cache can move faster than that."
+         {memory} GB/s. Tensors that fit in a cache can move faster than that, and their charts have no ceiling."
     ))
 }
 
@@ -100,7 +114,7 @@ impl Sweep<'_> {
     /// Who wins where, in words. Empty with one contender.
     pub fn summary(&self) -> String {
         let (point, case) = self.points[0];
-        let (variable, name) = (&point.variable, |contender: usize| &case.results[contender].contender);
+        let (variable, name) = (&point.variable, |contender: usize| words::label(&case.results[contender]));
         let winners = self.winners();
         let change = |WinnerChange { sizes: (before, after), contenders: (from, to) }| {
             format!("from {} to {} between {variable} = {before} and {after}", name(from), name(to))
@@ -122,7 +136,7 @@ impl Sweep<'_> {
         }
     }
 
-    pub fn chart(&self, shown: &Shown, rate: Rate, width: f64) -> Chart {
+    pub fn chart(&self, view: ReportView, rate: Rate, width: f64) -> Chart {
         let (first, _) = self.points[0];
         let mut chart = Chart::new(first.series.clone(), width);
         let sizes: Vec<f64> = self.points.iter().map(|(point, _)| point.value as f64).collect();
@@ -130,8 +144,9 @@ impl Sweep<'_> {
             ticks: Some(sizes.clone()),
             ..Axis::new(format!("{} (log scale)", first.variable), Scale::log(&sizes))
         };
-        let ceiling = rate.ceiling(&shown.report);
-        let measured = self.points.iter().flat_map(|(_, case)| case.rows()).filter_map(|row| rate.of(row));
+        let rows = || self.points.iter().flat_map(|(_, case)| view.rows_of(case));
+        let ceiling = rate.ceiling(view.report).filter(|&(value, _)| !rate.is_exceeded(value, rows()));
+        let measured = rows().filter_map(|row| rate.of(row));
         // The ceiling's label needs room above its line.
         let tops =
             measured.map(|it| it.upper.min(it.estimate * 1.5)).chain(ceiling.iter().map(|it| it.0 * 1.08));
@@ -145,18 +160,18 @@ impl Sweep<'_> {
         let changes = self.winner_changes();
         for change in &changes {
             let x = plot.x.place((change.sizes.0 as f64 * change.sizes.1 as f64).sqrt());
-            chart.line(&[(x, top), (x, bottom)], shown.style(change.contenders.1).ink, Stroke::Dashed);
+            chart.line(&[(x, top), (x, bottom)], Style::series(change.contenders.1).ink, Stroke::Dashed);
         }
         if let Some((value, label)) = ceiling {
             let y = plot.y.place(value);
             chart.line(&[(left, y), (right, y)], Ink::Muted, Stroke::Dashed);
             chart.label((left + 4.0, y - text::SIZE + 2.0), &label, right - left, Anchor::Start, Ink::Muted);
         }
-        for contender in 0..shown.report.suite.contenders.len() {
-            self.draw_contender(&mut chart, &plot, shown, rate, contender);
+        for contender in 0..view.report.suite.contenders.len() {
+            self.draw_contender(&mut chart, &plot, view, rate, contender);
         }
-        let keys = shown.keys(&|contender| {
-            self.points.iter().any(|(_, case)| rate.of(Row { case, contender }).is_some())
+        let keys = keys(view, &|contender| {
+            self.points.iter().any(|(_, case)| rate.of(Row { view, case, contender }).is_some())
         });
         chart.legend(keys);
         chart.notes(Vec::from_iter(
@@ -165,11 +180,11 @@ impl Sweep<'_> {
         chart
     }
 
-    fn draw_contender(&self, chart: &mut Chart, plot: &Plot, shown: &Shown, rate: Rate, contender: usize) {
-        let style = shown.style(contender);
+    fn draw_contender(&self, chart: &mut Chart, plot: &Plot, view: ReportView, rate: Rate, contender: usize) {
+        let style = Style::series(contender);
         let mut line = Vec::new();
         for (point, case) in &self.points {
-            let (size, row) = (point.value as f64, Row { case, contender });
+            let (size, row) = (point.value as f64, Row { view, case, contender });
             let Some(value) = rate.of(row) else {
                 // No line crosses a size that is missing or wrong.
                 chart.line(&std::mem::take(&mut line), style.ink, Stroke::Thick);

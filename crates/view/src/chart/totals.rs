@@ -1,13 +1,15 @@
 //! Where each contender's total goes, layer by layer.
 
-use crate::table::Rows;
+use super::Style;
 use tensormark_report::CaseReport;
+use tensormark_report::Report;
+use tensormark_report::ReportView;
+use tensormark_report::Row;
 
 use super::plot::Axis;
-use super::shown::time_ns;
+use super::rows::time_ns;
 use super::text::{self, LINE};
-use super::{Anchor, Chart, Ink, Scale, Shown, Stroke};
-use crate::table::Row;
+use super::{Anchor, Chart, Ink, Scale, Stroke};
 use crate::words;
 
 /// Lighter layers than these share one segment.
@@ -23,9 +25,9 @@ struct Segment {
 }
 
 /// None until something has been timed.
-pub fn chart(shown: &Shown, width: f64) -> Option<Chart> {
-    let report = &shown.report;
-    let segments = segments(&report.cases);
+pub fn chart(view: ReportView, width: f64) -> Option<Chart> {
+    let report = view.report;
+    let segments = segments(report);
     let sum = |contender: usize| segments.iter().map(|segment| segment.ns[contender]).sum::<f64>();
     let sums: Vec<f64> = (0..report.totals.len()).map(sum).collect();
     let longest = sums.iter().copied().reduce(f64::max).filter(|&ns| ns > 0.0)?;
@@ -36,16 +38,16 @@ pub fn chart(shown: &Shown, width: f64) -> Option<Chart> {
     let bottom = PITCH * sums.len() as f64;
     let axis = Axis::time("Sum of layers", Scale::linear, &times);
     let x = chart.x_axis(&axis, (0.0, bottom - 4.0), (chart.width - 8.0, bottom));
-    for (contender, total) in report.totals.iter().enumerate() {
-        let (top, ink) = (PITCH * contender as f64 + LINE, shown.style(contender).ink);
+    for (bar, contender) in view.contenders().enumerate() {
+        let (total, name) = (&report.totals[contender], words::total_label(report, contender));
+        let (top, ink) = (PITCH * bar as f64 + LINE, Style::series(contender).ink);
         let mut summary =
             if sums[contender] > 0.0 { words::duration(sums[contender]) } else { "no time".into() };
         if !total.missing.is_empty() {
             summary += &format!(", without {}", words::counted(total.missing.len(), "layer"));
         }
-        let room = (chart.width - text::width(&summary) - 10.0)
-            .clamp(0.0, text::width(&total.contender) * text::BOLD);
-        chart.heading((0.0, top - LINE / 2.0), &total.contender, room);
+        let room = (chart.width - text::width(&summary) - 10.0).clamp(0.0, text::width(&name) * text::BOLD);
+        chart.heading((0.0, top - LINE / 2.0), &name, room);
         chart.label(
             (room + 10.0, top - LINE / 2.0),
             &summary,
@@ -65,8 +67,7 @@ pub fn chart(shown: &Shown, width: f64) -> Option<Chart> {
                 chart.label(middle, &number, to - from, Anchor::Middle, Ink::Text);
             }
             let (time, share) = (words::duration(ns), text::percent(ns / sums[contender]));
-            chart
-                .spot(middle, format!("{} on {}\n{time}, {share} of its sum", total.contender, segment.name));
+            chart.spot(middle, format!("{name} on {}\n{time}, {share} of its sum", segment.name));
             before += ns;
         }
         if let Some(time) = total.time_ns {
@@ -84,11 +85,12 @@ pub fn chart(shown: &Shown, width: f64) -> Option<Chart> {
 }
 
 /// The heaviest layers in the suite's order, then the rest as one.
-fn segments(cases: &[CaseReport]) -> Vec<Segment> {
+fn segments(report: &Report) -> Vec<Segment> {
+    let cases = &report.cases;
     let weighted = |row: Row| time_ns(row).and(row.case.weighted_ns(row.contender)).unwrap_or(0.0);
     let segment = |case: &CaseReport| Segment {
         name: if case.count() > 1 { format!("{} ×{}", case.name, case.count()) } else { case.name.clone() },
-        ns: case.rows().map(weighted).collect(),
+        ns: report.view().rows_of(case).map(weighted).collect(),
     };
     let all: Vec<Segment> = cases.iter().map(segment).collect();
     if all.len() <= MOST_SEGMENTS {

@@ -1,9 +1,9 @@
 //! CSV: one line per result, then one per stability run, with unrounded numbers.
 
-use crate::table::Rows;
-use tensormark_report::{Report, StabilityResult};
+use tensormark_report::{Report, Row, StabilityResult};
 
-use crate::table::{Column, Row};
+use crate::table::Column;
+use crate::words;
 
 type Field<T> = (&'static str, fn(T) -> String);
 
@@ -13,7 +13,7 @@ fn result_fields<'a>() -> [Field<Row<'a>>; 21] {
         ("contender", |row| text(&row.result().contender)),
         ("status", |row| row.result().status.name().replace(' ', "_")),
         ("verdict", |row| row.result().verdict.map(|verdict| verdict.name().into()).unwrap_or_default()),
-        ("fastest", |row| row.case.fastest.contains(&row.result().contender).to_string()),
+        ("fastest", |row| row.is_winner().to_string()),
         ("count", |row| row.case.count().to_string()),
         ("median_ns", |row| number(Column::Median.value(row))),
         ("p95_ns", |row| number(Column::P95.value(row))),
@@ -29,7 +29,7 @@ fn result_fields<'a>() -> [Field<Row<'a>>; 21] {
         ("snr_db", |row| number(Column::Snr.value(row))),
         ("stored_bytes", |row| number(Column::StoredBytes.value(row))),
         ("peak_bytes", |row| number(Column::PeakBytes.value(row))),
-        ("message", |row| text(&row.remarks().join("; "))),
+        ("message", |row| text(&words::remarks(row).join("; "))),
     ]
 }
 

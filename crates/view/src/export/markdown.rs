@@ -1,5 +1,6 @@
 //! Markdown for a GitHub issue or comment.
 
+use crate::calibrate::Calibration;
 use tensormark_report::Report;
 
 use crate::table::{TextTable, remarks};
@@ -9,8 +10,10 @@ pub(super) fn write(report: &Report) -> String {
     let title = report.suite.name.as_deref().unwrap_or("tensormark results");
     let mut blocks =
         vec![format!("### {}", escape(title)), format!("**{}**", escape(&words::answer(report)))];
-    blocks.extend(words::tally_line(report).as_deref().map(escape));
+    let paragraphs = words::tally_line(report.view()).into_iter().chain(report.suite.description.clone());
+    blocks.extend(paragraphs.chain(words::notes(report)).map(|text| escape(&text)));
     blocks.extend(report.warnings.iter().map(|warning| format!("> Warning: {}", escape(&warning.message))));
+    blocks.extend(Calibration::if_finished(report).map(|found| table(&found.table())));
     if !report.cases.is_empty() {
         blocks.push(table(&TextTable::of_results(report)));
         blocks.push(words::table_caption(report));
@@ -20,13 +23,20 @@ pub(super) fn write(report: &Report) -> String {
         blocks.extend([
             "#### Totals".into(),
             words::TOTALS_CAPTION.into(),
-            table(&TextTable::of_totals(report)),
+            table(&TextTable::of_totals(report.view())),
         ]);
+    }
+    if !report.cases.is_empty() {
+        blocks.extend(["#### Cases".into(), table(&TextTable::of_cases(report))]);
+    }
+    if !report.suite.left_out.is_empty() {
+        blocks.extend(["#### Left out of the model".into(), bullets(words::left_out(report))]);
     }
     if !report.stability.is_empty() {
         blocks.extend(["#### Optimizer stability".into(), table(&TextTable::of_stability(report))]);
     }
-    let facts = words::environment(&report.environment).into_iter();
+    let started = words::started(report).map(|time| ("Started".into(), time));
+    let facts = started.into_iter().chain(words::environment(&report.environment));
     blocks.extend([
         "#### Environment".into(),
         bullets(facts.map(|(label, value)| format!("{label}: {value}"))),

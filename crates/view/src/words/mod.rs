@@ -1,91 +1,57 @@
 //! Results in words, the same on the page, in the terminal and in exports.
 
+mod answer;
+mod row;
+mod totals;
+
 use std::collections::BTreeMap;
 
-use tensormark_report::stats::{Interval, Verdict};
-use tensormark_report::{Environment, Report, Status, Total};
-
-use tensormark_report::numbers::interval_parts;
+pub use answer::answer;
+pub use row::{kind, label, outcome, remarks, row_notes};
 pub use tensormark_report::numbers::{
     TimeUnit, bytes, counted, duration, interval, list, significant, verdict,
 };
+use tensormark_report::{Environment, Report, ReportView, Status};
+pub use totals::{TOTALS_CAPTION, total_label, total_time, total_verdict};
 
-pub const TOTALS_CAPTION: &str =
-    "A sum of these layers, each timed alone on warm caches. It is not the model's latency.";
+const EARLIER_METHOD: &str = "This report was made by an earlier method of checking and timing, and shows the \
+                              verdicts that it was saved with. Run its suite again for today's.";
 
-/// The answer in one sentence. It names a winner only where every rival was shown to be slower.
-pub fn answer(report: &Report) -> String {
-    let failures = failures(report);
-    let clauses: Vec<_> = winners(report).into_iter().chain(failures).chain(stability(report)).collect();
-    if clauses.is_empty() { "Nothing has been measured.".into() } else { clauses.join("; ") + "." }
+/// What a reader needs beside the answer: how the report was made, and what the suite leaves out of its model.
+pub fn notes(report: &Report) -> Vec<String> {
+    let method = report.is_by_earlier_method().then(|| EARLIER_METHOD.into());
+    method.into_iter().chain(report.suite.caveats()).collect()
 }
 
-fn winners(report: &Report) -> Option<String> {
-    let timed: Vec<_> = report.cases.iter().filter(|case| !case.fastest.is_empty()).collect();
-    let of_cases = |count: usize| match (count, report.cases.len()) {
-        (1, 1) => "the one case".to_string(),
-        (count, all) if count == all => format!("all {all} cases"),
-        (count, all) => format!("{count} of {all} cases"),
-    };
-    if timed.is_empty() {
-        return None;
-    }
-    if let [only] = &report.contenders()[..] {
-        return Some(format!("{only} is right in {}", of_cases(timed.len())));
-    }
-    let mut wins = BTreeMap::<&str, usize>::new();
-    for winner in timed.iter().filter_map(|case| Some(&case.results[case.winner()?].contender)) {
-        *wins.entry(winner).or_default() += 1;
-    }
-    let open = timed.len() - wins.values().sum::<usize>();
-    let mut wins = Vec::from_iter(wins);
-    wins.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    let Some(((leader, count), others)) = wins.split_first() else {
-        return Some("No contender was shown to be fastest".into());
-    };
-    let mut parts = vec![format!("{leader} is fastest in {}", of_cases(*count))];
-    parts.extend(others.iter().map(|(name, count)| format!("{name} in {count}")));
-    let ties = (open > 0).then(|| format!(", with no single winner in {open}"));
-    Some(list(&parts) + &ties.unwrap_or_default())
-}
-
-fn failures(report: &Report) -> Vec<String> {
-    let kinds = [(Status::Wrong, "is wrong"), (Status::Crashed, "crashed"), (Status::TimedOut, "timed out")];
-    let mut clauses = Vec::new();
-    for (index, name) in report.contenders().iter().enumerate() {
-        for (status, verb) in kinds {
-            let count = report.cases.iter().filter(|case| case.results[index].status == status).count();
-            clauses.extend((count > 0).then(|| format!("{name} {verb} in {}", counted(count, "case"))));
-        }
-    }
-    clauses
-}
-
-fn stability(report: &Report) -> Option<String> {
-    let passed = report.stability.iter().filter(|trial| trial.passed).count();
-    let ran = passed + report.stability.iter().filter(|trial| trial.is_failure()).count();
-    (ran > 0).then(|| format!("{passed} of {} passed", counted(ran, "stability run")))
+/// One line for each kind of node that an import left out.
+pub fn left_out(report: &Report) -> Vec<String> {
+    report.suite.left_out.iter().map(ToString::to_string).collect()
 }
 
 /// How many results have each verdict, then each status but ok. Zero counts are left out.
-pub fn tally(report: &Report) -> Vec<(&'static str, usize)> {
-    let mut counts = BTreeMap::<Result<Verdict, Status>, usize>::new();
-    for result in report.cases.iter().flat_map(|case| &case.results) {
-        let outcome =
-            if result.status == Status::Ok { result.verdict.map(Ok) } else { Some(Err(result.status)) };
-        outcome.into_iter().for_each(|outcome| *counts.entry(outcome).or_default() += 1);
+pub fn tally(view: ReportView) -> Vec<(&'static str, usize)> {
+    let mut counts = BTreeMap::new();
+    for row in view.rows() {
+        let order = row.judgement().map(|it| it.verdict).ok_or(row.result().status);
+        if order != Err(Status::Ok) {
+            *counts.entry((order, kind(row))).or_default() += 1;
+        }
     }
-    counts
-        .into_iter()
-        .map(|(outcome, count)| (outcome.map_or_else(Status::name, Verdict::name), count))
-        .collect()
+    counts.into_iter().map(|((_, kind), count)| (kind, count)).collect()
 }
 
 /// Such as `Against burn-ndarray: 9 faster, 1 undecided.`
-pub fn tally_line(report: &Report) -> Option<String> {
-    let counts: Vec<_> = tally(report).iter().map(|(word, count)| format!("{count} {word}")).collect();
-    let baseline = report.contenders().into_iter().next().filter(|_| !counts.is_empty())?;
-    Some(format!("Against {baseline}: {}.", counts.join(", ")))
+pub fn tally_line(view: ReportView) -> Option<String> {
+    let counts: Vec<_> = tally(view).iter().map(|(word, count)| format!("{count} {word}")).collect();
+    let against =
+        (view.report.suite.contenders.len() > 1).then(|| format!("Against {}: ", view.baseline_name()));
+    (!counts.is_empty()).then(|| format!("{}{}.", against.unwrap_or_default(), counts.join(", ")))
+}
+
+/// Such as `2027-01-04 11:05 UTC`. None if the run never started.
+pub fn started(report: &Report) -> Option<String> {
+    let minute = report.started_at.get(.."2000-01-01T00:00".len())?;
+    Some(format!("{} UTC", minute.replace('T', " ")))
 }
 
 /// How to read the table of results.
@@ -95,26 +61,6 @@ pub fn table_caption(report: &Report) -> String {
          The margin is {}%. ★ marks a sole winner.",
         report.suite.margin_percent
     )
-}
-
-/// Such as `52.1 ms (51.0 to 53.2)`.
-pub fn total_time(total: &Total) -> String {
-    let unit = TimeUnit::fitting(total.total_ns);
-    let Some(time) = total.time_ns else { return "none".into() };
-    let [estimate, lower, upper] = [total.total_ns, time.lower, time.upper].map(|ns| ns / unit.ns);
-    let (estimate, bounds) = interval_parts(Interval { estimate, lower, upper });
-    format!("{estimate} {} ({bounds})", unit.symbol)
-}
-
-/// The verdict of `report.totals[index]`, or why it has none, naming the layers that it leaves out.
-pub fn total_verdict(report: &Report, index: usize) -> String {
-    let total = &report.totals[index];
-    match total.verdict.zip(total.ratio) {
-        Some((word, ratio)) => verdict(word, ratio),
-        None if !total.missing.is_empty() => format!("no verdict: leaves out {}", total.missing.join("; ")),
-        None if index == 0 => "baseline".into(),
-        None => "no verdict: the baseline leaves layers out".into(),
-    }
 }
 
 /// Label and value pairs that say where a run was made.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use tensormark_suite::limits;
 use tensormark_view::chart::{Scale, Style};
 
-use crate::reports::{ABC, forest_of, labels, layers, report, shown, timed};
+use crate::reports::{ABC, forest_of, labels, layers, report, timed};
 
 #[test]
 fn a_log_scale_puts_twice_as_fast_and_twice_as_slow_equally_far_from_one() {
@@ -40,7 +40,7 @@ fn every_contender_of_the_largest_suite_has_a_style_of_its_own() {
 #[test]
 fn a_pointer_or_the_keys_reach_each_point() {
     let report = report(ABC, &layers(&["x"]), vec![[timed(1.0), timed(0.5), timed(2.0)]]);
-    let chart = forest_of(&shown(&report), 900.0).unwrap();
+    let chart = forest_of(report.view(), 900.0).unwrap();
     let (x, y) = chart.spots[1].at;
     assert_eq!((chart.spot_near((x + 5.0, y)), chart.spot_near((x, y + 500.0))), (Some(1), None));
     let moves = [
@@ -60,7 +60,7 @@ fn a_pointer_or_the_keys_reach_each_point() {
 fn a_name_stays_text_and_a_file_needs_no_style_sheet() {
     let report =
         report(ABC, &layers(&["<img src=x onerror=alert(1)> & more"]), vec![[1.0, 0.5, 2.0].map(timed)]);
-    let mut chart = forest_of(&shown(&report), 1200.0).unwrap();
+    let mut chart = forest_of(report.view(), 1200.0).unwrap();
     chart.title = "</title>\0../x".into();
     for svg in [chart.inline_svg(), chart.standalone_svg()] {
         assert!(svg.contains("&lt;img src=x onerror=alert(1)&gt; &amp; more") && !svg.contains("<img"));
@@ -77,7 +77,7 @@ fn on_a_phone_contenders_that_differ_in_the_middle_keep_their_whole_names() {
     let contenders =
         ABC.replace("\"b\"", &format!("'{}'", names[0])).replace("\"c\"", &format!("'{}'", names[1]));
     let report = report(&contenders, &layers(&["x"]), vec![[1.0, 0.5, 2.0].map(timed)]);
-    let chart = forest_of(&shown(&report), 310.0).unwrap();
+    let chart = forest_of(report.view(), 310.0).unwrap();
     assert!(names.iter().all(|name| labels(&chart).contains(name)));
 }
 
@@ -85,7 +85,7 @@ fn on_a_phone_contenders_that_differ_in_the_middle_keep_their_whole_names() {
 fn a_long_name_keeps_both_ends_and_is_whole_in_the_tooltip() {
     let name = format!("start {} end", "名前 é".repeat(60));
     let report = report(ABC, &layers(&[&name]), vec![[1.0, 0.5, 2.0].map(timed)]);
-    let chart = forest_of(&shown(&report), 320.0).unwrap();
+    let chart = forest_of(report.view(), 320.0).unwrap();
     let label = labels(&chart).into_iter().find(|label| label.contains('…')).unwrap();
     assert!(label.starts_with("start") && label.ends_with("end") && label.chars().count() < 45);
     assert!(chart.spots[0].text.contains(&name));

@@ -5,12 +5,11 @@ use tensormark_report::{ContenderResult, Report, StabilityResult, Status};
 use tensormark_suite::{Number, Scenario, StabilityTestConfig};
 use tensormark_view::chart::samples::{self, Series};
 use tensormark_view::chart::stability::{Curve, trials};
-use tensormark_view::chart::sweep::{Rate, WinnerChange, sweeps};
+use tensormark_view::chart::sweep::{Rate, WinnerChange, ceilings, sweeps};
 use tensormark_view::chart::trade_off::{pareto_front, parse_budget, trade_offs};
 use tensormark_view::chart::{Chart, Mark, Point, Stroke, facts, forest, totals};
-use tensormark_view::table::Rows;
 
-use crate::reports::{ABC, forest_of, labels, layers, lossy, report, shown, spots, timed, wrong};
+use crate::reports::{ABC, forest_of, labels, layers, lossy, report, spots, timed, wrong};
 
 pub const SWEEP: &str =
     "cases = [{ name = 's', op = 'matmul', inputs = [['n', 32], [32, 32]], sweep = { n = [8, 1, 2, 4] } }]";
@@ -18,12 +17,13 @@ pub const SWEEP: &str =
 #[test]
 fn faster_lies_left_of_slower_and_the_mean_names_what_it_leaves_out() {
     let results = vec![[timed(1.0), timed(0.5), timed(3.0)], [timed(8.0), timed(1.0), wrong()]];
-    let shown = shown(&report(ABC, &layers(&["x", "y"]), results));
-    let chart = forest_of(&shown, 900.0).unwrap();
+    let report = report(ABC, &layers(&["x", "y"]), results);
+    let view = report.view();
+    let chart = forest_of(view, 900.0).unwrap();
     assert_eq!(spots(&chart), ["b on x", "c on x", "b on y"]);
     assert!([2, 0, 1].map(|index| chart.spots[index].at.0).is_sorted());
     assert!(labels(&chart).contains(&"wrong") && chart.spots[0].text.contains("2.000× faster"));
-    let means = forest::geometric_means(&shown).rows;
+    let means = forest::geometric_means(view).rows;
     assert!(means[0][1].starts_with("0.250") && means[1][1].starts_with("3.000"));
     assert_eq!([&means[0][2], &means[1][2]], ["", "y"]);
 }
@@ -35,13 +35,12 @@ fn a_wrong_result_has_no_speed_even_if_its_file_gives_it_one() {
     for case in &mut report.cases {
         (case.results[2].status, case.results[2].first_call_ns) = (Status::Wrong, Some(1.0));
     }
-    let shown = shown(&report);
+    let view = report.view();
     let (sweep, trade_off) = (&sweeps(&report)[0], &trade_offs(&report)[0]);
     let charts = [
-        forest_of(&shown, 900.0).unwrap(),
-        totals::chart(&shown, 900.0).unwrap(),
-        sweep.chart(&shown, Rate::Arithmetic, 900.0),
-        trade_off.chart(&shown, Some(0.01), 900.0),
+        forest_of(view, 900.0).unwrap(),
+        sweep.chart(view, Rate::Arithmetic, 900.0),
+        trade_off.chart(Some(0.01), 900.0),
     ];
     for chart in charts {
         assert!(
@@ -51,12 +50,10 @@ fn a_wrong_result_has_no_speed_even_if_its_file_gives_it_one() {
         );
     }
     assert_eq!(sweep.summary(), "No size has a single winner.");
-    assert_eq!(
-        trade_off.advice(0.01, &report.rule()),
-        "Fastest within 1% error: a (2.00 ms). Smallest: a and b (9 B)."
-    );
+    assert!(totals::chart(view, 900.0).is_none());
+    assert_eq!(trade_off.advice(0.01), "Fastest within 1% error: a (2.00 ms). Smallest: a and b (9 B).");
     let row = report.rows().nth(2).unwrap();
-    assert!(Series::of_row(&shown, row).is_empty() && samples::first_call(&shown, row, 300.0).is_none());
+    assert!(Series::of_row(row).is_empty() && samples::first_call(row, 300.0).is_none());
     assert!(facts::of_row(row).iter().all(|list| list.title != "Time"));
 }
 
@@ -71,7 +68,7 @@ fn the_winner_changes_only_between_sizes_that_have_one() {
     assert_eq!(sweep.summary(), "The winner changes from a to b between n = 1 and 4.");
 
     let [arithmetic, memory] =
-        [Rate::Arithmetic, Rate::Memory].map(|rate| sweep.chart(&shown(&report), rate, 600.0));
+        [Rate::Arithmetic, Rate::Memory].map(|rate| sweep.chart(report.view(), rate, 600.0));
     assert!(labels(&arithmetic).contains(&"f32 arithmetic ceiling: 40.0 GFLOP/s"));
     assert!(labels(&memory).contains(&"memory ceiling: 12.5 GB/s"));
     // 2 × 32 × 32 operations, and 1,000 bytes, in a millisecond.
@@ -83,6 +80,24 @@ fn the_winner_changes_only_between_sizes_that_have_one() {
 }
 
 #[test]
+fn a_ceiling_that_the_results_exceed_is_left_out() {
+    // The largest size reaches 16.4 GFLOP/s and 1 GB/s.
+    let mut report = report(ABC, SWEEP, vec![[0.001; 3].map(timed); 4]);
+    for (gflop_per_s, gb_per_s, expected) in
+        [(17.0, 2.0, [true; 2]), (17.0, 0.5, [true, false]), (14.0, 2.0, [false; 2])]
+    {
+        report.environment.ceilings = Some(Ceilings { gflop_per_s, gb_per_s });
+        let has_ceiling = |rate| {
+            labels(&sweeps(&report)[0].chart(report.view(), rate, 600.0))
+                .iter()
+                .any(|it| it.contains("ceiling"))
+        };
+        assert_eq!([Rate::Arithmetic, Rate::Memory].map(has_ceiling), expected);
+        assert_eq!(ceilings(&report).is_some(), expected[0]);
+    }
+}
+
+#[test]
 fn the_front_and_the_budget_follow_time_error_and_bytes() {
     let report = report(
         ABC,
@@ -91,14 +106,14 @@ fn the_front_and_the_budget_follow_time_error_and_bytes() {
     );
     let group = &trade_offs(&report)[0];
     assert_eq!(pareto_front(&group.choices()).iter().map(|it| &it.name).collect::<Vec<_>>(), ["c", "a"]);
-    let advice = |percent| group.advice(parse_budget(percent).unwrap(), &report.rule());
+    let advice = |percent| group.advice(parse_budget(percent).unwrap());
     assert_eq!(advice("1"), "Fastest within 1% error: c (1.00 ms). Smallest: c (1.10 kB).");
     assert_eq!(advice(" 0.1 %"), "Fastest within 0.1% error: a (2.00 ms). Smallest: b (2.00 kB).");
     assert_eq!(advice("0"), "Nothing is within 0% error.");
     assert!(["", "-1", "nan", "inf", "1,5"].iter().all(|text| parse_budget(text).is_err()));
 
     let radius = |mark: &Mark| if let &Mark::Marker { radius, .. } = mark { Some(radius) } else { None };
-    let radii: Vec<f64> = group.chart(&shown(&report), None, 600.0).marks.iter().filter_map(radius).collect();
+    let radii: Vec<f64> = group.chart(None, 600.0).marks.iter().filter_map(radius).collect();
     assert!(((radii[0] / radii[1]).powi(2) - 2.0).abs() < 1e-9);
 }
 
@@ -107,7 +122,7 @@ fn a_budget_names_no_fastest_without_evidence() {
     let report =
         report(ABC, &layers(&["x"]), vec![[lossy(1.0, 99.0, 4), lossy(1.005, 99.0, 2), lossy(5.0, 99.0, 3)]]);
     assert_eq!(
-        trade_offs(&report)[0].advice(0.01, &report.rule()),
+        trade_offs(&report)[0].advice(0.01),
         "Lowest median within 1% error: a (1.00 ms), not shown to be faster than b. Smallest: b (2 B)."
     );
 }
@@ -133,7 +148,7 @@ fn the_stacked_bars_count_every_layer_and_own_up_to_a_gap() {
     results[19][2] = wrong();
     let mut report = report(ABC, &cases, results);
     report.cases[0].case.count = Some(91);
-    let chart = totals::chart(&shown(&report), 900.0).unwrap();
+    let chart = totals::chart(report.view(), 900.0).unwrap();
     for expected in ["300 ms", "280 ms, without 1 layer", "1: layer 1 ×91", "12: 9 other layers"] {
         assert!(labels(&chart).contains(&expected), "{expected} in {:?}", labels(&chart));
     }
@@ -162,7 +177,7 @@ fn a_long_curve_is_thinned_but_keeps_its_spike_and_ends_at_a_nan() {
     let mut loss = vec![1.0; 10_000];
     (loss[4_321], loss[9_000]) = (50.0, f64::NAN);
     let report = with_trial(report::<0>(ABC, &layers(&["x"]), Vec::new()), loss);
-    let chart = trials(&report)[0].chart(&shown(&report), Curve::Loss, 400.0);
+    let chart = trials(&report)[0].chart(report.view(), Curve::Loss, 400.0);
     let curve = line(&chart, Stroke::Thick);
     assert!(curve.len() < 500 && curve.iter().any(|point| point.1 < curve[0].1 - 100.0));
     assert_eq!(spots(&chart).last(), Some(&"b at step 8999"));
@@ -174,7 +189,7 @@ fn a_distance_at_its_limit_lies_on_the_dashed_line() {
     // `b` is in f16, whose epsilon is 2^-10.
     let at_limit = (0..=50).map(|step| f64::from(step) / 1024.0).collect();
     let report = with_trial(report::<0>(ABC, &layers(&["x"]), Vec::new()), at_limit);
-    let chart = trials(&report)[0].chart(&shown(&report), Curve::Distance, 400.0);
+    let chart = trials(&report)[0].chart(report.view(), Curve::Distance, 400.0);
     assert_eq!(line(&chart, Stroke::Dashed), line(&chart, Stroke::Thick));
 }
 
@@ -192,10 +207,10 @@ fn a_comparison_shows_every_field() {
         ContenderResult { status: Status::Unsupported, message: Some("no conv3d".into()), ..timed(1.0) };
     let report = report(ABC, &layers(&["x"]), vec![[timed(2.0), timed(1.0), unsupported]]);
     let text = |candidate| {
-        let comparison = report.comparison(0, candidate).unwrap();
+        let comparison = report.view().comparison(0, candidate).unwrap();
         format!("{:?} {:?}", facts::of_comparison(&comparison), facts::comparison_tables(&comparison))
     };
-    let fields = serde_json::to_value(report.comparison(0, 1)).unwrap();
+    let fields = serde_json::to_value(report.view().comparison(0, 1)).unwrap();
     let shown = text(1).to_lowercase().replace("tensor statistics", "tensor_stats");
     assert_eq!(
         fields.as_object().unwrap().keys().filter(|field| shown.contains(&format!("\"{field}\""))).count(),

@@ -1,25 +1,19 @@
 //! Reports made from chosen samples, and ways to look into a chart.
 
-use std::sync::Arc;
-
 use tensormark_protocol::Accuracy;
-use tensormark_report::{ContenderResult, Environment, Report, Status};
-use tensormark_suite::{Format, Number, Plan};
+use tensormark_report::{ContenderResult, Report, ReportView, Status, WarningKind};
+use tensormark_suite::Number;
+use tensormark_testing::reports::run_with;
 use tensormark_view::chart::listing::Listing;
-use tensormark_view::chart::{Chart, Mark, Shown, forest};
+use tensormark_view::chart::{Chart, Mark, forest};
+
+pub use tensormark_testing::reports::timed;
 
 pub const ABC: &str = r#"contenders = [
     { name = "a", engine = "candle" },
     { name = "b", engine = "candle", dtype = "f16" },
     { name = "c", engine = "candle", weights = "q8_0" },
 ]"#;
-
-/// Twelve samples within 0.2% of a time.
-pub fn timed(ms: f64) -> ContenderResult {
-    let samples_ns =
-        (0..12).map(|replicate| (ms * (1e6 + f64::from(replicate % 5) * 500.0)) as u64).collect();
-    ContenderResult { status: Status::Ok, samples_ns, moved_bytes: Some(1_000), ..ContenderResult::default() }
-}
 
 /// With samples that would win, if they counted.
 pub fn wrong() -> ContenderResult {
@@ -46,23 +40,13 @@ pub fn layers(names: &[&str]) -> String {
 
 /// `results` has a row per case. Rows that it lacks stay unmeasured.
 pub fn report<const N: usize>(contenders: &str, cases: &str, results: Vec<[ContenderResult; N]>) -> Report {
-    let plan = Plan::parse(&format!("{contenders}\n{cases}"), Format::Toml).unwrap();
-    let mut report = Report::pending(&plan, Environment::default(), "2026-01-01T00:00:00Z".into());
-    for (case, results) in report.cases.iter_mut().zip(results) {
-        for (slot, result) in case.results.iter_mut().zip(results) {
-            *slot = ContenderResult { contender: slot.contender.clone(), ..result };
-        }
-    }
-    // Swapping the first two and back works everything out from the samples.
-    report.rebased(1).rebased(1)
+    let run = run_with(&format!("{contenders}\n{cases}"), results);
+    let is_complete = run.cases.iter().all(|case| case.finished);
+    run.end((!is_complete).then_some(WarningKind::Cancelled))
 }
 
-pub fn shown(report: &Report) -> Shown {
-    Shown::new(Arc::new(report.clone()), 0, false)
-}
-
-pub fn forest_of(shown: &Shown, width: f64) -> Option<Chart> {
-    forest::chart(shown, &Listing::default().rows(shown), width)
+pub fn forest_of(view: ReportView, width: f64) -> Option<Chart> {
+    forest::chart(view, &Listing::default().rows(view), width)
 }
 
 pub fn labels(chart: &Chart) -> Vec<&str> {

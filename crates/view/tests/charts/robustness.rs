@@ -1,57 +1,58 @@
 //! Any report that opens can be drawn, inside its frame.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
-use tensormark_view::table::Rows;
 
 use serde_json::{Value, json};
 use tensormark_protocol::Ceilings;
-use tensormark_report::{ContenderResult, Report};
+use tensormark_report::{ContenderResult, Report, ReportView};
 use tensormark_view::chart::listing::{Listing, RowText};
 use tensormark_view::chart::samples::{self, Series};
 use tensormark_view::chart::stability::{self, Curve};
 use tensormark_view::chart::sweep::{self, Rate};
-use tensormark_view::chart::{Chart, Mark, Shown, facts, forest, side_by_side, totals, trade_off};
+use tensormark_view::chart::{Chart, Mark, facts, forest, side_by_side, totals, trade_off};
 
 use crate::meaning::{SWEEP, with_trial};
 use crate::reports::{ABC, forest_of, lossy, report, wrong};
 
 const WIDTH: f64 = 300.0;
 
-fn rich_report() -> Report {
+const LAYERS: &str =
+    "cases = [{ op = 'relu', inputs = [[8]] }, { op = 'matmul', inputs = [[1, 32], [32, 32]] }]";
+
+fn rich_report(cases: &str) -> Report {
     let first = ContenderResult { first_call_ns: Some(5e6), cast_share: Some(0.3), ..lossy(2.0, 60.0, 10) };
     let results =
         vec![[lossy(1.0, f64::INFINITY, 20), first.clone(), wrong()], [lossy(3.0, 99.0, 20), first, wrong()]];
-    let mut report = with_trial(report(ABC, SWEEP, results), vec![1.0, 0.0, 1e9]);
-    report.cases.truncate(2);
-    report.cases[0].results[1].comparison = report.comparison(0, 1);
+    let mut report = with_trial(report(ABC, cases, results), vec![1.0, 0.0, 1e9]);
+    report.cases[1].results.iter_mut().for_each(|result| result.comparison = None);
+    // Fewer of an old report's values are checked when it opens.
+    report.method = 1;
     report.environment.ceilings = Some(Ceilings { gflop_per_s: 40.0, gb_per_s: 12.5 });
     report
 }
 
 /// Works out all that the page would, and gives its charts.
-fn show(shown: &Shown) -> Vec<Chart> {
-    let report = &*shown.report;
+fn show(view: ReportView) -> Vec<Chart> {
+    let report = view.report;
     let mut charts =
-        Vec::from_iter([forest_of(shown, WIDTH), totals::chart(shown, WIDTH)].into_iter().flatten());
+        Vec::from_iter([forest_of(view, WIDTH), totals::chart(view, WIDTH)].into_iter().flatten());
     for sweep in sweep::sweeps(report) {
         drop((sweep.summary(), sweep.natural_rate(), sweep::ceilings(report)));
-        charts.extend([Rate::Arithmetic, Rate::Memory].map(|rate| sweep.chart(shown, rate, WIDTH)));
+        charts.extend([Rate::Arithmetic, Rate::Memory].map(|rate| sweep.chart(view, rate, WIDTH)));
     }
     for group in trade_off::trade_offs(report) {
-        drop(group.advice(0.01, &report.rule()));
-        charts.push(group.chart(shown, Some(0.0), WIDTH));
+        drop(group.advice(0.01));
+        charts.push(group.chart(Some(0.0), WIDTH));
     }
     for trials in stability::trials(report) {
-        charts.extend(Curve::ALL.map(|curve| trials.chart(shown, curve, WIDTH)));
+        charts.extend(Curve::ALL.map(|curve| trials.chart(view, curve, WIDTH)));
     }
     for row in report.rows().take(3) {
-        let sides = Series::of_row(shown, row);
+        let sides = Series::of_row(row);
         let drawn = [samples::run_order(&sides, WIDTH), samples::distribution(&sides, WIDTH)];
-        charts.extend(drawn.into_iter().flatten().chain(samples::first_call(shown, row, WIDTH)));
+        charts.extend(drawn.into_iter().flatten().chain(samples::first_call(row, WIDTH)));
         drop((
             RowText::new(
-                shown,
                 row,
                 &tensormark_view::table::columns(report),
                 tensormark_view::table::time_unit(report),
@@ -68,9 +69,9 @@ fn show(shown: &Shown) -> Vec<Chart> {
     let mut listing = Listing::default();
     for column in tensormark_view::table::columns(report) {
         listing.cycle_sort(column);
-        assert_eq!(listing.rows(shown).len(), report.rows().count());
+        assert_eq!(listing.rows(view).len(), report.rows().count());
     }
-    drop((forest::geometric_means(shown), side_by_side::pair(report, report)));
+    drop((forest::geometric_means(view), side_by_side::pair(report, report)));
     charts
 }
 
@@ -100,7 +101,13 @@ fn each_field(value: &mut Value, visit: &mut dyn FnMut(&str, &mut Value)) {
 
 #[test]
 fn an_extreme_value_in_every_field_of_one_name_breaks_no_chart() {
-    let mut rich = serde_json::to_value(rich_report()).unwrap();
+    for cases in [LAYERS, &SWEEP.replace("8, 1, 2, 4", "8, 1")] {
+        show_with_extreme_values(&rich_report(cases));
+    }
+}
+
+fn show_with_extreme_values(report: &Report) {
+    let mut rich = serde_json::to_value(report).unwrap();
     let mut keys = BTreeSet::new();
     each_field(&mut rich, &mut |key, value| keys.extend((!value.is_null()).then(|| key.to_string())));
     let odd =
@@ -113,7 +120,7 @@ fn an_extreme_value_in_every_field_of_one_name_breaks_no_chart() {
         });
         let Ok(report) = Report::parse(&changed.to_string()) else { continue };
         opened += 1;
-        for chart in show(&Shown::new(Arc::new(report), 0, false)) {
+        for chart in show(report.view()) {
             assert_inside(&chart, &format!("{key} = {odd}"));
         }
     }
@@ -122,15 +129,16 @@ fn an_extreme_value_in_every_field_of_one_name_breaks_no_chart() {
 
 #[test]
 fn every_stage_of_a_run_can_be_drawn_against_any_baseline() {
-    let mut lone = rich_report();
+    let mut lone = rich_report(SWEEP);
     lone.suite.contenders.truncate(1);
     lone.totals.truncate(1);
     lone.cases.iter_mut().for_each(|case| case.results.truncate(1));
     let one_sample = ContenderResult { samples_ns: vec![0], ..lossy(1.0, 9.0, 0) };
     let early = report(ABC, SWEEP, vec![[one_sample.clone(), one_sample]]);
-    for report in [rich_report(), lone, early, report::<0>(ABC, SWEEP, Vec::new())].map(Arc::new) {
+    for mut report in [rich_report(SWEEP), lone, early, report::<0>(ABC, SWEEP, Vec::new())] {
+        report.running = true;
         for baseline in 0..3 {
-            let charts = show(&Shown::new(report.clone(), baseline, true));
+            let charts = show(ReportView::new(&report, baseline));
             assert!(charts.len() > 2);
             charts.iter().for_each(|chart| assert_inside(chart, &format!("baseline {baseline}")));
         }

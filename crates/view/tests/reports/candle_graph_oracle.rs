@@ -1,7 +1,6 @@
 //! candle-graph itself reads our comparisons, verifies our bundles, and recomputes our figures.
 
 use std::io::Cursor;
-use tensormark_view::table::Rows;
 
 use candle_graph::comparison::{
     compare_verified_bundles, {self as upstream},
@@ -50,7 +49,6 @@ fn candle_graph_computes_the_same_from_our_bundles() {
     let report = report();
     assert!(comparisons(&report).any(|comparison| comparison.baseline.samples_ns.len() > 10));
     assert_agrees_with_candle_graph(&report);
-    assert_agrees_with_candle_graph(&report.with_baseline(2));
 }
 
 #[test]

@@ -18,7 +18,7 @@ pub fn hostile_report() -> Report {
     ScriptedHost::new(1, Noise::QUIET, mixed_ns).run(&suite.plan().unwrap())
 }
 
-fn text(export: Export, report: &Report) -> String {
+pub fn text(export: Export, report: &Report) -> String {
     String::from_utf8(export.write(report)).unwrap()
 }
 
@@ -66,7 +66,7 @@ fn a_damaged_or_later_report_says_so() {
     let json = text(Export::Json, &report);
     assert!(Report::parse(&json[..json.len() / 2]).unwrap_err().position.is_some());
     assert!(
-        Report::parse(r#"{ "format": 2, "cases": 7 }"#).unwrap_err().message.contains("update tensormark")
+        Report::parse(r#"{ "format": 3, "cases": 7 }"#).unwrap_err().message.contains("update tensormark")
     );
     report.cases[3].results.pop();
     assert_eq!(Report::parse(&text(Export::Json, &report)).unwrap_err().field, "cases[3].results");

@@ -4,11 +4,11 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
-use tensormark_report::{Report, Status};
+use tensormark_report::{Report, ReportView, Status};
 use tensormark_suite::{Dims, Format, Plan, Suite, presets};
 use tensormark_testing::scripted_host::{Noise, ScriptedHost};
 use tensormark_view::export::Export;
-use tensormark_view::table::Rows;
+use tensormark_view::table::TextTable;
 
 use crate::exports::hostile_report;
 
@@ -55,7 +55,7 @@ thread_local! {
     }).collect();
     static REPORT: Value = {
         let mut report = hostile_report();
-        report.cases.truncate(2);
+
         report.cases.iter_mut().for_each(|case| case.results[1].comparison = None);
         serde_json::to_value(report).unwrap()
     };
@@ -80,11 +80,11 @@ proptest! {
 
     #[test]
     fn a_report_is_refused_or_can_be_shown_every_way(changes in changes()) {
-        let Ok(mut report) = Report::parse(&mutated(REPORT.with(Value::clone), changes)) else { return Ok(()) };
+        let Ok(report) = Report::parse(&mutated(REPORT.with(Value::clone), changes)) else { return Ok(()) };
         prop_assert_eq!(&Report::parse(str::from_utf8(&Export::Json.write(&report)).unwrap()).unwrap(), &report);
-        report.finish();
+        drop(TextTable::of_totals(ReportView::new(&report, 1)));
         for export in Export::ALL {
-            prop_assert!(!export.write(&report.with_baseline(1)).is_empty());
+            prop_assert!(!export.write(&report).is_empty());
         }
     }
 

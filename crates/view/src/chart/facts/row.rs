@@ -1,11 +1,12 @@
 //! What an opened row shows.
 
+use tensormark_report::Row;
 use tensormark_suite::shape_label;
 
 use super::{Facts, facts, number};
-use crate::chart::shown::time_ns;
+use crate::chart::rows::time_ns;
 use crate::chart::text::percent;
-use crate::table::{Column, Row};
+use crate::table::Column;
 use crate::words::{self, duration};
 
 /// Everything that the report holds on one row, but for its samples and its comparison.
@@ -31,7 +32,7 @@ pub fn of_row(row: Row) -> Vec<Facts> {
                 ("Median", timed(Column::Median).map(duration)),
                 ("p95", timed(Column::P95).map(duration)),
                 ("MAD", timed(Column::Mad).map(duration)),
-                ("Time ratio", time_ns(row).and(result.ratio).map(words::interval)),
+                ("Time ratio", row.judgement().map(|it| words::interval(it.ratio))),
                 ("Replicates", time_ns(row).map(|_| result.samples_ns.len().to_string())),
                 ("Timed calls", time_ns(row).map(|_| result.timed_calls.to_string())),
                 ("GFLOP/s", timed(Column::Gflops).map(number)),

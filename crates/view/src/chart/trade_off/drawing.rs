@@ -1,9 +1,12 @@
 //! A trade-off as a scatter plot.
 
+use crate::chart::Style;
+use crate::chart::rows::keys;
+
 use super::{Choice, TradeOff, pareto_front};
 use crate::chart::plot::Axis;
 use crate::chart::room::{Room, room_for};
-use crate::chart::{Anchor, Chart, Ink, Mark, Scale, Shown, Stroke, text};
+use crate::chart::{Anchor, Chart, Ink, Mark, Scale, Stroke, text};
 use crate::words;
 
 const MOST_LABELS: usize = 48;
@@ -22,7 +25,7 @@ impl Choice<'_> {
 }
 
 impl TradeOff<'_> {
-    pub fn chart(&self, shown: &Shown, budget: Option<f64>, width: f64) -> Chart {
+    pub fn chart(&self, budget: Option<f64>, width: f64) -> Chart {
         let mut chart = Chart::new(self.title(), width);
         let choices = self.choices();
         let times: Vec<f64> =
@@ -55,7 +58,7 @@ impl TradeOff<'_> {
             (LARGEST_RADIUS * share.sqrt()).max(SMALLEST_RADIUS)
         };
         for choice in &choices {
-            let (at, style) = (place(choice), shown.style(choice.row.contender));
+            let (at, style) = (place(choice), Style::series(choice.row.contender));
             chart.interval(&plot.x, choice.time_ns, at.1, style.ink, Stroke::Thin);
             chart.marks.push(Mark::Marker { at, radius: radius(choice), style });
             chart.spot(at, choice.tooltip(front.iter().any(|&it| std::ptr::eq(it, choice))));
@@ -75,7 +78,7 @@ impl TradeOff<'_> {
                     &name,
                     chart.width,
                     Anchor::Middle,
-                    shown.style(choice.row.contender).ink,
+                    Style::series(choice.row.contender).ink,
                 );
                 taken.push(room);
                 named.push(name);
@@ -84,7 +87,9 @@ impl TradeOff<'_> {
 
         notes.extend((largest > 0).then(|| format!("area: bytes stored, up to {}", words::bytes(largest))));
         notes.extend(choices.iter().any(|it| it.error == 0.0).then(|| "on the axis: exact".into()));
-        chart.legend(shown.keys(&|contender| choices.iter().any(|choice| choice.row.contender == contender)));
+        chart.legend(keys(self.view, &|contender| {
+            choices.iter().any(|choice| choice.row.contender == contender)
+        }));
         chart.notes(notes);
         chart
     }

@@ -2,19 +2,21 @@
 
 mod drawing;
 
-use crate::table::Rows;
+use tensormark_report::ReportView;
+use tensormark_report::Row;
 use tensormark_report::stats::{Interval, Rule, Verdict};
 use tensormark_report::{CaseReport, Report};
 use tensormark_suite::{CaseSpec, Dim, Dims};
 
-use super::shown::{groups, identity, time_ns};
+use super::rows::{groups, identity, time_ns};
 use super::text;
-use crate::table::{Column, Row};
+use crate::table::Column;
 use crate::words;
 
 /// Cases that differ only in their quantization or their cast, on every contender.
 #[derive(Clone, Debug)]
 pub struct TradeOff<'a> {
+    view: ReportView<'a>,
     cases: Vec<&'a CaseReport>,
 }
 
@@ -40,10 +42,11 @@ pub fn trade_offs(report: &Report) -> Vec<TradeOff<'_>> {
         .cases
         .iter()
         .map(|case| Some(if has_variants(case) { identity(&plain(case)) } else { case.name.clone() }));
-    let group =
-        |indices: Vec<usize>| TradeOff { cases: indices.iter().map(|&index| &report.cases[index]).collect() };
-    let is_timed =
-        |group: &TradeOff| group.cases.iter().flat_map(|case| case.rows()).any(|row| time_ns(row).is_some());
+    let group = |indices: Vec<usize>| TradeOff {
+        view: report.view(),
+        cases: indices.iter().map(|&index| &report.cases[index]).collect(),
+    };
+    let is_timed = |group: &TradeOff| group.rows().next().is_some();
     groups(&mut work).into_iter().map(group).filter(is_timed).collect()
 }
 
@@ -83,7 +86,7 @@ impl Choice<'_> {
         if !std::ptr::eq(self.row.case, other.row.case) {
             return self.time_ns.upper < other.time_ns.lower;
         }
-        let judgement = self.row.case.judge(self.row.contender, other.row.contender, rule);
+        let judgement = self.row.case.judgement(self.row.contender, other.row.contender, rule);
         judgement.is_some_and(|it| it.verdict == Verdict::Slower)
     }
 }
@@ -103,19 +106,26 @@ impl<'a> TradeOff<'a> {
         (self.cases.len() > 1).then(|| variant.unwrap_or_else(|| case.name.clone()))
     }
 
+    /// The timed results that do the work.
+    fn rows(&self) -> impl Iterator<Item = Row<'a>> {
+        let rows = self.cases.iter().flat_map(|case| self.view.rows_of(case));
+        rows.filter(|&row| row.result().is_comparable() && time_ns(row).is_some())
+    }
+
     pub fn choices(&self) -> Vec<Choice<'a>> {
         let choice = |row: Row<'a>| {
             let error =
                 Some(10f64.powf(-Column::Snr.value(row)? / 20.0)).filter(|error| error.is_finite())?;
-            let name = [self.variant(row.case), Some(row.result().contender.clone())];
+            let name = [self.variant(row.case), Some(words::label(row.result()))];
             let name = name.into_iter().flatten().collect::<Vec<_>>().join(" on ");
             Some(Choice { name, row, time_ns: time_ns(row)?, error })
         };
-        self.cases.iter().flat_map(|case| case.rows()).filter_map(choice).collect()
+        self.rows().filter_map(choice).collect()
     }
 
     /// Names the fastest and the smallest within the budget, and any that tie with them.
-    pub fn advice(&self, budget: f64, rule: &Rule) -> String {
+    pub fn advice(&self, budget: f64) -> String {
+        let rule = &self.view.report.rule();
         let mut within = self.choices();
         within.retain(|choice| choice.error <= budget);
         let limit = text::tick(budget * 100.0);
@@ -129,6 +139,9 @@ impl<'a> TradeOff<'a> {
         let time = words::duration(leader.time_ns.estimate);
         let mut advice =
             match &names(&|choice| !std::ptr::eq(choice, leader) && !leader.beats(choice, rule))[..] {
+                [] if within.len() == 1 => {
+                    return format!("Only {} is within {limit}% error ({time}).", leader.name);
+                }
                 [] => format!("Fastest within {limit}% error: {} ({time}).", leader.name),
                 rivals => format!(
                     "Lowest median within {limit}% error: {} ({time}), not shown to be faster than {}.",
