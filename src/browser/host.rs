@@ -11,7 +11,8 @@ use js_sys::{Date, Math, Reflect};
 use serde::de::DeserializeOwned;
 use tensormark_protocol::module_file::ModuleFile;
 use tensormark_protocol::{
-    Batch, Ceilings, Checked, CheckerRequest, FirstCall, Loaded, Question, Request, Task, Trajectory, Trial,
+    Batch, Ceilings, CheckReply, CheckRequest, CheckerRequest, FirstCall, Loaded, Request, Task, Trajectory,
+    Trial,
 };
 use tensormark_report::{Environment, ModuleReport};
 use tensormark_run::{Host, Module, Pause, SET_UP_LIMIT_S, Worker, WorkerError};
@@ -26,6 +27,8 @@ use super::{Connection, window};
 
 /// After a case larger than this the checker is replaced, since its memory never shrinks.
 const CHECKER_KEEPS_BYTES: u64 = 64 << 20;
+/// A slow machine's rate for checking a case in several precisions.
+const CHECKED_FLOP_PER_S: f64 = 50e6;
 
 /// Work that starts at once, and that any number of callers can wait for.
 type Started<T> = Shared<LocalBoxFuture<'static, Result<Rc<T>, String>>>;
@@ -67,8 +70,10 @@ impl BrowserHost {
         request: CheckerRequest,
         keep: bool,
     ) -> Result<T, WorkerError> {
+        let flops = if let CheckerRequest::Check(check) = &request { check.case.flops } else { 0 };
+        let limit_s = SET_UP_LIMIT_S + (flops as f64 / CHECKED_FLOP_PER_S).round();
         let checker = self.checker.take().unwrap_or_else(start_checker);
-        let reply = checker.clone().await.map_err(WorkerError::Engine)?.ask(&request, SET_UP_LIMIT_S).await;
+        let reply = checker.clone().await.map_err(WorkerError::Engine)?.ask(&request, limit_s).await;
         self.checker.replace((keep && reply.is_ok()).then_some(checker));
         reply
     }
@@ -100,9 +105,9 @@ impl Host for BrowserHost {
         })
     }
 
-    async fn check(&self, question: Question) -> Result<Checked, WorkerError> {
-        let keep = question.case.bytes(DType::F64) <= CHECKER_KEEPS_BYTES;
-        self.ask_checker(CheckerRequest::Check(Box::new(question)), keep).await
+    async fn check(&self, request: CheckRequest) -> Result<CheckReply, WorkerError> {
+        let keep = request.case.bytes(DType::F64) <= CHECKER_KEEPS_BYTES;
+        self.ask_checker(CheckerRequest::Check(Box::new(request)), keep).await
     }
 
     async fn ceilings(&self) -> Result<Ceilings, WorkerError> {
@@ -172,6 +177,15 @@ impl Worker for EngineWorker {
     async fn answer(&self, slot: u32, limit_s: f64) -> Result<(f64, HostTensor), WorkerError> {
         let FirstCall { ns, output } = self.connection.ask(&Request::Answer { slot }, limit_s).await?;
         Ok((ns, output))
+    }
+
+    async fn answer_unless(
+        &self,
+        slot: u32,
+        digest: u64,
+        limit_s: f64,
+    ) -> Result<Option<HostTensor>, WorkerError> {
+        self.connection.ask(&Request::AnswerUnless { slot, digest }, limit_s).await
     }
 
     async fn peak_bytes(&self, slot: u32, limit_s: f64) -> Result<u64, WorkerError> {

@@ -2,6 +2,7 @@
 //! `trunk build && cargo test --test e2e -- --test-threads 1`.
 
 mod browsers;
+mod checks;
 mod conditions;
 mod faults;
 mod gate;

@@ -9,7 +9,7 @@ mod workers;
 
 use std::collections::BTreeSet;
 
-use tensormark_protocol::{Answer, Question};
+use tensormark_protocol::{CheckRequest, Output};
 use tensormark_reference::check;
 use tensormark_suite::support::unsupported_reason;
 use tensormark_suite::{
@@ -53,17 +53,17 @@ fn assert_faults(contenders: &[Contender], cases: &[Case], expected: &[&str]) {
         for contender in contenders.iter().filter(|contender| unsupported_reason(contender, case).is_none()) {
             let result = run(contender, case);
             let (output, _) = result.unwrap_or_else(|why| panic!("{}: {}: {why}", contender.name, case.name));
-            answers.push(Answer { contender: contender.clone(), output });
+            answers.push(Output { contender: contender.clone(), tensor: output });
         }
         assert!(!answers.is_empty(), "no contender supports {}", case.name);
-        let question = Question {
+        let request = CheckRequest {
             case: case.clone(),
             seed: SEED,
-            answers,
+            outputs: answers,
             keep_outputs: false,
             measure_accuracy: false,
         };
-        for (answer, finding) in question.answers.iter().zip(check(&question).findings) {
+        for (answer, finding) in request.outputs.iter().zip(check(&request).results) {
             if let Some(fault) = finding.fault {
                 let pair = format!("{}: {}", answer.contender.name, case.name);
                 details += &format!("\n{pair}: {fault}");

@@ -5,7 +5,9 @@ use std::future::{pending, ready};
 
 use futures_executor::block_on;
 use tensormark_hunt::{HuntOptions, HuntReport, bug_report, hunt};
-use tensormark_protocol::{Answer, Batch, Ceilings, Checked, Loaded, Question, Task, Trajectory, Trial};
+use tensormark_protocol::{
+    Batch, Ceilings, CheckReply, CheckRequest, Loaded, Output, Task, Trajectory, Trial,
+};
 use tensormark_reference::check;
 use tensormark_report::{Environment, LiveReport, ModuleReport, Status};
 use tensormark_run::{Host, Module, Pause, Worker, WorkerError};
@@ -58,9 +60,9 @@ impl Host for FlawedHost {
         if self.cannot_start { Err(WorkerError::Crashed("no such file".into())) } else { Ok(worker) }
     }
 
-    async fn check(&self, question: Question) -> Result<Checked, WorkerError> {
+    async fn check(&self, request: CheckRequest) -> Result<CheckReply, WorkerError> {
         self.sleep(1e-3).await;
-        Ok(if question.case.kind == OpKind::Mul { check(&question) } else { Checked::default() })
+        Ok(if request.case.kind == OpKind::Mul { check(&request) } else { CheckReply::default() })
     }
 
     async fn ceilings(&self) -> Result<Ceilings, WorkerError> {
@@ -162,14 +164,14 @@ fn each_planted_fault_is_one_small_finding_that_its_suite_repeats() {
         let message = match flawed_answer(&task) {
             Err(fault) => fault.to_string(),
             Ok(output) => {
-                let question = Question {
+                let request = CheckRequest {
                     case: task.case.clone(),
                     seed: task.seed,
-                    answers: vec![Answer { contender: task.contender.clone(), output: output.clone() }],
+                    outputs: vec![Output { contender: task.contender.clone(), tensor: output.clone() }],
                     keep_outputs: false,
                     measure_accuracy: false,
                 };
-                check(&Question { seed: task.seed, ..question }).findings.remove(0).fault.unwrap()
+                check(&CheckRequest { seed: task.seed, ..request }).results.remove(0).fault.unwrap()
             }
         };
         assert_eq!(message, finding.message);

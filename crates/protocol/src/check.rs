@@ -6,32 +6,34 @@ use tensormark_suite::{Case, Contender, Number};
 
 /// Every contender's answer to one case, so that they share one reference.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Question {
+pub struct CheckRequest {
     pub case: Case,
     pub seed: u64,
-    pub answers: Vec<Answer>,
+    pub outputs: Vec<Output>,
     pub keep_outputs: bool,
     pub measure_accuracy: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Answer {
+pub struct Output {
     pub contender: Contender,
-    pub output: HostTensor,
+    pub tensor: HostTensor,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Checked {
+pub struct CheckReply {
     /// With `keep_outputs`: the f64 result of the unrounded inputs.
     pub reference: Option<Vec<Number>>,
-    /// One per answer, in order.
-    pub findings: Vec<Finding>,
+    /// One per output, in order.
+    pub results: Vec<CheckResult>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Finding {
+pub struct CheckResult {
     /// Set when the answer is wrong: what is wrong, with the worst element and both values.
     pub fault: Option<String>,
+    /// Set when the check could not have failed: why, and what would make the case checkable.
+    pub unchecked: Option<String>,
     /// What a reader should know even of a right answer, such as that it does not fit the dtype.
     pub notes: Vec<String>,
     pub checked_elements: u64,
@@ -42,7 +44,7 @@ pub struct Finding {
     pub output: Option<Vec<Number>>,
 }
 
-/// The checked element that used the most of its tolerance.
+/// The element that used the most of its tolerance.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WorstElement {
     pub index: Vec<usize>,

@@ -11,9 +11,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use tensormark_suite::tensor::HostTensor;
-use tensormark_suite::{Case, Contender, OpKind};
+use tensormark_suite::{Case, Contender, OpKind, Plan};
 
-pub use crate::check::{Accuracy, Answer, Checked, Finding, Question, TensorStats, WorstElement};
+pub use crate::check::{Accuracy, CheckReply, CheckRequest, CheckResult, Output, TensorStats, WorstElement};
 pub use crate::trial::{Curves, Trajectory, Trial};
 
 /// Raise this when a message, or a type inside one, changes: users keep modules that they built.
@@ -51,6 +51,8 @@ pub enum Request {
     Load { slot: u32, task: Box<Task> },
     /// One call, and its output. [`FirstCall`].
     Answer { slot: u32 },
+    /// One call, and its output unless that has this [`HostTensor::digest`]. `Option<HostTensor>`.
+    AnswerUnless { slot: u32, digest: u64 },
     /// The peak bytes of one call, as `u64`.
     Peak { slot: u32 },
     /// The nanoseconds of the whole batch, as `f64`.
@@ -62,6 +64,13 @@ pub struct Task {
     pub case: Case,
     pub contender: Contender,
     pub seed: u64,
+}
+
+impl Task {
+    pub fn of(plan: &Plan, case: usize, contender: usize) -> Self {
+        let (case, contender) = (plan.cases[case].clone(), plan.contenders[contender].clone());
+        Self { case, contender, seed: plan.suite.seed }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -112,8 +121,8 @@ pub enum Part {
 /// To the checker.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum CheckerRequest {
-    /// [`crate::Checked`].
-    Check(Box<Question>),
+    /// [`crate::CheckReply`].
+    Check(Box<CheckRequest>),
     /// [`Ceilings`].
     Ceilings,
 }

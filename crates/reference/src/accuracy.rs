@@ -2,10 +2,10 @@
 
 use tensormark_protocol::Accuracy;
 
-/// Of `(exact, actual)` pairs. None if no exact value is finite.
+/// Of `(exact, actual)` pairs. None if all are the same NaNs and infinities.
 pub(super) fn accuracy(pairs: impl IntoIterator<Item = (f64, f64)>) -> Option<Accuracy> {
     let mut errors = Errors::default();
-    pairs.into_iter().for_each(|(exact, actual)| errors.add(exact, actual, true));
+    pairs.into_iter().for_each(|(exact, actual)| errors.add(exact, actual));
     errors.finish()
 }
 
@@ -21,24 +21,29 @@ pub(super) struct Errors {
 }
 
 impl Errors {
-    /// A pair that is not `typical` was picked for looking suspect, and would bias the averages.
-    ///
-    /// An exact value that is not finite has no distance, and is left to the right-or-wrong check.
+    /// A NaN or an infinity is no distance from its like, and infinitely far from anything else.
     #[inline]
-    pub fn add(&mut self, exact: f64, actual: f64, typical: bool) {
-        if !exact.is_finite() {
+    pub fn add(&mut self, exact: f64, actual: f64) {
+        let error = if exact.is_finite() && actual.is_finite() {
+            (actual - exact).abs()
+        } else if exact == actual || (exact.is_nan() && actual.is_nan()) {
             return;
-        }
-        let error = if actual.is_finite() { (actual - exact).abs() } else { f64::INFINITY };
-        self.peak = self.peak.max(exact.abs());
-        self.worst = self.worst.max(error);
-        if typical || !actual.is_finite() {
-            self.count += 1.0;
+        } else {
+            f64::INFINITY
+        };
+        if exact.is_finite() {
             self.signal += exact * exact;
-            self.power += actual * actual;
-            self.cross += exact * actual;
-            self.noise += error * error;
+            if exact.abs() > self.peak {
+                self.peak = exact.abs();
+            }
         }
+        if error > self.worst {
+            self.worst = error;
+        }
+        self.count += 1.0;
+        self.power += actual * actual;
+        self.cross += exact * actual;
+        self.noise += error * error;
     }
 
     pub fn finish(&self) -> Option<Accuracy> {

@@ -8,7 +8,6 @@ mod formula;
 mod judge;
 mod operand;
 mod quantize;
-mod sample;
 mod scan;
 mod summary;
 mod tolerance;

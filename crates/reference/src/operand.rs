@@ -1,9 +1,9 @@
 //! A case's inputs as a kernel sees them: rounded, and read through their views.
 
 use half::{bf16, f16};
-use tensormark_suite::{Case, Contender, DType, Fill, Input, Layout, View};
 
-use crate::tolerance::{Sum, Terms};
+use crate::tolerance::Terms;
+use tensormark_suite::{Case, Contender, DType, Fill, Input, Layout, View};
 
 /// The dtypes that an input passes through before a kernel reads it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -131,6 +131,22 @@ impl Operand {
         }
     }
 
+    /// Appends the values that are stored at these offsets from `start`. Offsets wrap around.
+    pub fn gather(&self, start: usize, offsets: &[usize], into: &mut Vec<f64>) {
+        self.append(offsets.iter().map(|&offset| start.wrapping_add(offset)), into);
+    }
+
+    /// [`Self::get`] for many places, with one loop for each dtype.
+    #[inline]
+    fn append(&self, places: impl Iterator<Item = usize>, into: &mut Vec<f64>) {
+        match &self.values {
+            Values::F64(values) => into.extend(places.map(|place| values[place])),
+            Values::F32(values) => into.extend(places.map(|place| f64::from(values[place]))),
+            Values::F16(values) => into.extend(places.map(|place| f64::from(values[place].to_f32()))),
+            Values::Bf16(values) => into.extend(places.map(|place| f64::from(values[place].to_f32()))),
+        }
+    }
+
     /// Where an element is stored. `index` is aligned at the last axis, and broadcasts.
     #[inline]
     pub fn place(&self, index: &[usize]) -> usize {
@@ -207,18 +223,9 @@ impl Lane<'_> {
         Self { start: self.start + skip * self.stride, len: len.min(self.len - skip), ..self }
     }
 
-    /// Most of a check's time goes here, so the common dtypes get a loop of their own.
-    #[inline]
-    pub fn add_products(self, other: Self, sum: &mut Sum) {
-        let mut local = *sum;
-        let places = (0..self.len).map(|i| (self.start + i * self.stride, other.start + i * other.stride));
-        match (&self.operand.values, &other.operand.values) {
-            (Values::F64(a), Values::F64(b)) => places.for_each(|(i, j)| local.add(a[i] * b[j])),
-            (Values::F32(a), Values::F32(b)) => {
-                places.for_each(|(i, j)| local.add(f64::from(a[i]) * f64::from(b[j])));
-            }
-            _ => places.for_each(|(i, j)| local.add(self.operand.get(i) * other.operand.get(j))),
-        }
-        *sum = local;
+    /// Replaces `values` with these.
+    pub fn read(self, values: &mut Vec<f64>) {
+        values.clear();
+        self.operand.append((0..self.len).map(|step| self.start + step * self.stride), values);
     }
 }

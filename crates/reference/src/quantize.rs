@@ -1,26 +1,25 @@
 //! Checks a `quantize` case against the definition of its scheme, at every element.
 
-use tensormark_protocol::{Answer, Checked, Finding, Question, WorstElement};
-use tensormark_suite::quantization::{Groups, Parameters, input_values};
-use tensormark_suite::{CodeRange, Contender, Number, QuantConfig, QuantScheme};
-
 use crate::accuracy::accuracy;
 use crate::check::first_look;
 use crate::formula::unravel;
+use tensormark_protocol::{CheckReply, CheckRequest, CheckResult, Output, WorstElement};
+use tensormark_suite::quantization::{Groups, Parameters, input_values};
+use tensormark_suite::{CodeRange, Contender, Number, QuantConfig, QuantScheme};
 
-pub(super) fn check(question: &Question, config: &QuantConfig) -> Checked {
-    let inputs = input_values(&question.case, question.seed);
-    let groups = Groups::new(config, &question.case.output_shape);
+pub(super) fn check(request: &CheckRequest, config: &QuantConfig) -> CheckReply {
+    let inputs = input_values(&request.case, request.seed);
+    let groups = Groups::new(config, &request.case.output_shape);
     let parameters = Parameters::observe(config, &groups, &inputs);
-    let reference = Reference { question, config, codes: config.codes(), inputs, groups, parameters };
-    Checked {
-        reference: question.keep_outputs.then(|| reference.exact_output()),
-        findings: question.answers.iter().map(|answer| reference.finding(answer)).collect(),
+    let reference = Reference { request, config, codes: config.codes(), inputs, groups, parameters };
+    CheckReply {
+        reference: request.keep_outputs.then(|| reference.exact_output()),
+        results: request.outputs.iter().map(|output| reference.judge(output)).collect(),
     }
 }
 
 struct Reference<'a> {
-    question: &'a Question,
+    request: &'a CheckRequest,
     config: &'a QuantConfig,
     codes: CodeRange,
     inputs: Vec<f64>,
@@ -66,11 +65,11 @@ impl Reference<'_> {
         (expected, if rounding.is_finite() { rounding } else { 0.0 })
     }
 
-    fn finding(&self, answer: &Answer) -> Finding {
-        let (Answer { contender, output }, shape) = (answer, &self.question.case.output_shape);
-        let mut finding = first_look(self.question, answer);
-        if finding.fault.is_some() {
-            return finding;
+    fn judge(&self, output: &Output) -> CheckResult {
+        let mut result = first_look(self.request, output);
+        let (Output { contender, tensor: output }, shape) = (output, &self.request.case.output_shape);
+        if result.fault.is_some() {
+            return result;
         }
 
         let held: Vec<_> = self.parameters.iter().map(|group| group.held_in(contender.compute)).collect();
@@ -87,10 +86,8 @@ impl Reference<'_> {
             wrong += u64::from(miss > 0.0);
             if miss > largest_miss {
                 largest_miss = miss;
-                let mut index = shape.clone();
-                unravel(position, shape, &mut index);
-                finding.worst_element = Some(WorstElement {
-                    index,
+                result.worst_element = Some(WorstElement {
+                    index: unravel(position, shape),
                     expected: expected.into(),
                     actual: actual.into(),
                     tolerance: tolerance.into(),
@@ -98,20 +95,55 @@ impl Reference<'_> {
             }
         }
         let is_fake = self.config.enable_fake_quant;
-        finding.checked_elements = output.len() as u64;
-        finding.fault =
-            finding.worst_element.as_ref().map(|WorstElement { index, expected, actual, .. }| {
+        result.checked_elements = output.len() as u64;
+        result.fault =
+            result.worst_element.as_ref().map(|WorstElement { index, expected, actual, .. }| {
                 let (all, what) = (output.len(), if is_fake { "values" } else { "codes" });
                 format!(
                     "{wrong} of {all} {what} are wrong; the worst, at {index:?}, is {} but should be {}",
                     actual.0, expected.0
                 )
             });
-        if self.question.measure_accuracy {
-            let restored = |actual, group| if is_fake { actual } else { meaning(actual, group) };
-            finding.accuracy = accuracy(elements().map(|(_, x, actual, group)| (x, restored(actual, group))));
+        let restored = |actual, group| if is_fake { actual } else { meaning(actual, group) };
+        let pairs = || elements().map(|(_, x, actual, group)| (x, restored(actual, group)));
+        if self.request.measure_accuracy {
+            result.accuracy = accuracy(pairs());
         }
-        finding
+        if result.fault.is_none() {
+            result.unchecked = self.why_unchecked(pairs(), contender);
+        }
+        result
+    }
+
+    /// An output that keeps next to nothing of its input is one that a broken kernel could give too.
+    /// `pairs` holds each input, and what its code stands for.
+    fn why_unchecked(
+        &self,
+        pairs: impl Iterator<Item = (f64, f64)>,
+        contender: &Contender,
+    ) -> Option<String> {
+        let finite = self.inputs.iter().filter(|x| x.is_finite());
+        let unit = finite.fold(f64::MIN_POSITIVE, |peak, x| x.abs().max(peak));
+        let (mut signal, mut noise, mut schemes_noise) = (0.0, 0.0, 0.0);
+        for (position, (x, restored)) in pairs.enumerate().filter(|(_, (x, _))| x.is_finite()) {
+            let group = &self.parameters[self.groups.of_element(position)];
+            signal += (x / unit).powi(2);
+            noise += ((restored - x) / unit).powi(2);
+            schemes_noise += ((meaning(self.code(x, group), group) - x) / unit).powi(2);
+        }
+        let Contender { dtype, compute, .. } = *contender;
+        let narrower = if compute.bytes() < dtype.bytes() { compute } else { dtype };
+        // Binary codes lose half of the input's size by design, so there the dtype must add to that.
+        let (cause, remedy) = if signal > 0.0 && schemes_noise >= signal {
+            ("these settings keep nothing of this input".into(), "a smaller `eps`")
+        } else if noise > signal / 4.0 && (noise >= signal || noise > 2.0 * schemes_noise) && signal > 0.0 {
+            (format!("in {narrower} the codes keep little or nothing of this input"), "a wider dtype")
+        } else {
+            return None;
+        };
+        Some(format!(
+            "{cause}, so a wrong answer could pass too; use inputs nearer to 1 in size, or {remedy}"
+        ))
     }
 }
 

@@ -22,8 +22,10 @@ pub(super) struct Expected {
     pub peak: f64,
     /// PyTorch's own kernels differ on whether this element is NaN.
     pub may_be_nan: bool,
-    /// The dtype or format cannot hold what the value depends on, so any answer is excused.
+    /// The dtype or format cannot hold what the value depends on, so no answer can be judged.
     pub undetermined: bool,
+    /// Rounding can be as large as such an element ordinarily is, not just as this one happens to be.
+    pub loose: bool,
 }
 
 impl Expected {
@@ -103,20 +105,30 @@ impl Sum {
         self.count += 1;
     }
 
+    #[inline]
     pub fn expected(&self, terms: Terms, precision: Precision) -> Expected {
         let (count, epsilon) = (self.count as f64, precision.epsilon);
-        let tolerance = if self.magnitude * epsilon <= terms.grain {
+        let (rounding, underflows) = if self.magnitude * epsilon <= terms.grain {
             // Every partial sum is a value of the dtype, so adding loses nothing.
-            precision.worst_case(0) * self.magnitude + precision.underflow * count
+            (precision.worst_case(0) * self.magnitude, count)
         } else if terms.random_signs && self.squares.is_normal() {
             let steps = (epsilon * (count + EXTRA_ROUNDINGS).sqrt()).min(LONGEST_WALK);
             let walk = WALK * steps * (self.squares + self.total * self.total / 4.0).sqrt();
-            let underflows = count.min(3.0 * count.sqrt());
-            walk.min(precision.worst_case(self.count) * self.magnitude) + precision.underflow * underflows
+            (walk.min(precision.worst_case(self.count) * self.magnitude), count.min(3.0 * count.sqrt()))
         } else {
-            precision.drift(self.count) * self.magnitude + precision.underflow * count
+            (precision.drift(self.count) * self.magnitude, count)
         };
-        Expected { peak: self.magnitude, ..Expected::within(self.total, tolerance) }
+        Expected {
+            peak: self.magnitude,
+            loose: self.is_drowned_by(rounding),
+            ..Expected::within(self.total, rounding + precision.underflow * underflows)
+        }
+    }
+
+    /// Whether `error` is more than this sum, and more than its terms would give with random signs.
+    #[inline]
+    pub fn is_drowned_by(&self, error: f64) -> bool {
+        error > self.total.abs() && error * error > self.squares
     }
 }
 

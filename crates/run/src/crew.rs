@@ -9,13 +9,12 @@ use tensormark_suite::{Contender, Plan};
 use crate::{Host, Module, Worker, WorkerError, WorkerHandle};
 
 /// Dropping it ends every worker.
-pub(super) struct Crew<'a, L: Host> {
+pub struct Crew<'a, L: Host> {
     /// In the order of the plan's contenders.
     pub members: Vec<Member<'a, L>>,
 }
 
-pub(super) struct Member<'a, L: Host> {
-    plan: &'a Plan,
+pub struct Member<'a, L: Host> {
     pub contender: usize,
     handle: WorkerHandle<'a, L>,
     /// The cases that the present worker holds. A case's index is its slot.
@@ -30,11 +29,17 @@ impl<'a, L: Host> Crew<'a, L> {
     }
 
     pub fn of_modules(plan: &'a Plan, host: &'a L, module_of: fn(&Contender) -> Module) -> Self {
-        let member = |contender: usize| {
-            let handle = WorkerHandle::new(host, module_of(&plan.contenders[contender]));
-            Member { plan, contender, handle, loaded: HashSet::new(), module: None }
+        Self::running(host, plan.contenders.iter().map(module_of))
+    }
+
+    pub fn running(host: &'a L, modules: impl IntoIterator<Item = Module>) -> Self {
+        let member = |(contender, module)| Member {
+            contender,
+            handle: WorkerHandle::new(host, module),
+            loaded: HashSet::new(),
+            module: None,
         };
-        Self { members: (0..plan.contenders.len()).map(member).collect() }
+        Self { members: modules.into_iter().enumerate().map(member).collect() }
     }
 }
 
@@ -62,13 +67,7 @@ impl<L: Host> Member<'_, L> {
         self.loaded.contains(&case)
     }
 
-    pub async fn load(&mut self, case: usize) -> Result<Loaded, WorkerError> {
-        let Plan { cases, contenders, suite, .. } = self.plan;
-        let task = Task {
-            case: cases[case].clone(),
-            contender: contenders[self.contender].clone(),
-            seed: suite.seed,
-        };
+    pub async fn load(&mut self, case: usize, task: Task) -> Result<Loaded, WorkerError> {
         let loaded = self.ask(async |worker| worker.load(case as u32, task).await).await?;
         self.loaded.insert(case);
         Ok(loaded)

@@ -41,6 +41,8 @@ pub(super) struct Seat {
     pub contender: usize,
     /// What one call reads and writes.
     pub moved_bytes: u64,
+    /// Of the output that was judged right.
+    pub digest: u64,
     /// The latest estimate, for sizing batches.
     pub call_ns: f64,
     /// Its time per call in its best replicate. With any average, a half-warm replicate would lower

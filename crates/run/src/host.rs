@@ -1,7 +1,8 @@
 //! All that a run needs from the world. The browser is one such world; tests script another.
 
 use tensormark_protocol::{
-    BURN_OPTIMIZERS, Batch, CANDLE_OPTIMIZERS, Ceilings, Checked, Loaded, Question, Task, Trajectory, Trial,
+    BURN_OPTIMIZERS, Batch, CANDLE_OPTIMIZERS, Ceilings, CheckReply, CheckRequest, Loaded, Task, Trajectory,
+    Trial,
 };
 use tensormark_report::{ContenderResult, Environment, ModuleReport, Status};
 use tensormark_suite::tensor::HostTensor;
@@ -18,7 +19,7 @@ pub trait Host {
     async fn start(&self, module: &Module) -> Result<Self::Worker, WorkerError>;
 
     /// [`WorkerError::Engine`] means that no checker could be started.
-    async fn check(&self, question: Question) -> Result<Checked, WorkerError>;
+    async fn check(&self, request: CheckRequest) -> Result<CheckReply, WorkerError>;
 
     async fn ceilings(&self) -> Result<Ceilings, WorkerError>;
 
@@ -51,6 +52,16 @@ pub trait Worker {
     async fn load(&self, slot: u32, task: Task) -> Result<Loaded, WorkerError>;
     /// The nanoseconds of one call, and its output.
     async fn answer(&self, slot: u32, limit_s: f64) -> Result<(f64, HostTensor), WorkerError>;
+    /// The output of one call, unless it has this digest. A real worker then sends nothing.
+    async fn answer_unless(
+        &self,
+        slot: u32,
+        digest: u64,
+        limit_s: f64,
+    ) -> Result<Option<HostTensor>, WorkerError> {
+        let (_, output) = self.answer(slot, limit_s).await?;
+        Ok((output.digest() != digest).then_some(output))
+    }
     async fn peak_bytes(&self, slot: u32, limit_s: f64) -> Result<u64, WorkerError>;
     async fn time_ns(&self, batch: Batch, limit_s: f64) -> Result<f64, WorkerError>;
     /// Only for a module from [`Module::for_trials`].

@@ -5,11 +5,12 @@
 //!
 //! It must not know the browser, any engine's library, or how results are worded.
 
-mod admission;
 mod cast_share;
 mod crew;
 mod entry;
+mod first_check;
 mod host;
+mod later_check;
 mod pace;
 mod replicate;
 mod schedule;
@@ -20,7 +21,8 @@ mod worker_handle;
 
 use std::pin::pin;
 
-use crew::Crew;
+pub use crew::{Crew, Member};
+pub use first_check::{FirstCheck, FirstOutput, first_check};
 use futures_util::future::{Either, select};
 pub use host::{Host, Module, Pause, SET_UP_LIMIT_S, Worker, WorkerError};
 use schedule::Schedule;
@@ -28,7 +30,7 @@ use serde::{Deserialize, Serialize};
 use tensormark_report::{Report, WarningKind};
 use tensormark_suite::Plan;
 pub use trials::{judge_trial, trial_count};
-pub use worker_handle::WorkerHandle;
+use worker_handle::WorkerHandle;
 
 /// Where a run stands.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

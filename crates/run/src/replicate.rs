@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use tensormark_protocol::{Batch, Part};
+use tensormark_protocol::{Batch, Part, Task};
 use tensormark_suite::Plan;
 
 use crate::crew::{Crew, Member};
@@ -22,7 +22,17 @@ const STACK_STEP: u32 = 197;
 /// Why a replicate counts for nothing.
 pub(super) enum Spoiled {
     Interrupted,
-    Failed { case: usize, contender: usize, fault: WorkerError },
+    Failed {
+        case: usize,
+        contender: usize,
+        fault: WorkerError,
+    },
+    /// A later call's output was not right.
+    Wrong {
+        case: usize,
+        contender: usize,
+        message: String,
+    },
 }
 
 pub(super) struct Replicate<'a, L> {
@@ -57,12 +67,17 @@ impl<L: Host> Replicate<'_, L> {
         if !spoiled.is_empty() {
             return Err(spoiled);
         }
-        self.time(crew, entries, &mut random).await.map_err(|why| vec![why])
+        let samples = self.time(crew, entries, &mut random).await.map_err(|why| vec![why])?;
+        self.check_later_calls(crew, entries).await?;
+        Ok(samples)
     }
 
     pub(super) async fn load(&self, member: &mut Member<'_, L>, seat: &mut Seat) -> Result<(), Spoiled> {
         let began_s = self.host.now_s();
-        member.load(seat.case).await.map_err(|fault| failed(seat, fault))?;
+        member
+            .load(seat.case, Task::of(self.plan, seat.case, seat.contender))
+            .await
+            .map_err(|fault| failed(seat, fault))?;
         seat.load_s = Some(seat.load_s.unwrap_or(f64::INFINITY).min(self.host.now_s() - began_s));
         Ok(())
     }
@@ -90,6 +105,6 @@ impl<L: Host> Replicate<'_, L> {
     }
 }
 
-fn failed(seat: &Seat, fault: WorkerError) -> Spoiled {
+pub(super) fn failed(seat: &Seat, fault: WorkerError) -> Spoiled {
     Spoiled::Failed { case: seat.case, contender: seat.contender, fault }
 }

@@ -6,8 +6,8 @@ use tensormark_report::{LiveReport, Report, Status, WarningKind};
 use tensormark_suite::Plan;
 use tensormark_suite::support::unsupported_reason;
 
-use crate::admission::admit;
 use crate::entry::{Entry, Outputs};
+use crate::first_check::admit;
 use crate::pace::{ADMISSION_S, Pace, WINDOW_BYTES, WINDOW_CASES};
 use crate::replicate::{Replicate, Spoiled};
 use crate::timing::Sample;
@@ -220,8 +220,14 @@ impl<'a, L: Host, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
             self.report.warn(WarningKind::Interrupted { replicates: self.dropped_replicates });
         }
         for why in spoiled {
-            let Spoiled::Failed { case, contender, fault } = why else { continue };
-            fault.end(&mut self.report.cases[case].results[contender]);
+            let (case, contender, status, message) = match why {
+                Spoiled::Interrupted => continue,
+                Spoiled::Failed { case, contender, fault } => {
+                    (case, contender, fault.status(), fault.to_string())
+                }
+                Spoiled::Wrong { case, contender, message } => (case, contender, Status::Wrong, message),
+            };
+            self.report.cases[case].results[contender].end(status, message);
             for entry in self.window.iter_mut().filter(|entry| entry.case == case) {
                 entry.seats.retain(|seat| seat.contender != contender);
             }

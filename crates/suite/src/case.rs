@@ -39,6 +39,12 @@ impl Case {
         }
     }
 
+    /// The most that the output takes on its way to the checker. Codes may travel as f64.
+    pub fn checked_bytes(&self, dtype: DType) -> u64 {
+        let dtype = if self.kind == OpKind::Quantize { DType::F64 } else { self.output_dtype(dtype) };
+        self.output_len() as u64 * dtype.bytes() as u64
+    }
+
     /// The stored inputs and the output.
     pub fn bytes(&self, dtype: DType) -> u64 {
         let stored: u64 = (0..self.inputs.len())

@@ -1,5 +1,7 @@
 //! A tensor outside any engine, as it travels from an engine to the checker.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use bytemuck::pod_read_unaligned as read;
 use half::{bf16, f16};
 use serde::{Deserialize, Serialize};
@@ -45,6 +47,14 @@ impl HostTensor {
             DType::F16 => read::<f16>(bytes(2)).into(),
             DType::Bf16 => read::<bf16>(bytes(2)).into(),
         }
+    }
+
+    /// Tells whether two outputs are the same without sending either. Builds by different compilers
+    /// may disagree on it, which costs only the sending.
+    pub fn digest(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        (&self.shape, self.dtype, &self.bytes).hash(&mut hasher);
+        hasher.finish()
     }
 
     pub fn values(&self) -> impl ExactSizeIterator<Item = f64> {

@@ -9,7 +9,8 @@ use rand::{Rng, SeedableRng};
 use rand_distr::{Exp1, StandardNormal};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use tensormark_protocol::{
-    Batch, Ceilings, Checked, Finding, Loaded, Part, Question, Task, TensorStats, Trajectory, Trial,
+    Batch, Ceilings, CheckReply, CheckRequest, CheckResult, Loaded, Output, Part, Task, TensorStats,
+    Trajectory, Trial,
 };
 use tensormark_report::{Environment, ModuleReport, Report};
 use tensormark_run::{Host, Module, Pause, Worker, WorkerError};
@@ -51,6 +52,11 @@ impl Noise {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Act {
     AnswerWrongly,
+    /// Only once its worker has run this many batches of the case.
+    AnswerWronglyLater(u32),
+    /// Its later answers differ from the first, and are right too.
+    AnswerVariously,
+    AnswerUncheckably,
     Refuse,
     PanicAtOnce,
     /// Only after this many batches.
@@ -168,22 +174,28 @@ impl<'a> Host for &'a ScriptedHost {
         })
     }
 
-    async fn check(&self, question: Question) -> Result<Checked, WorkerError> {
+    async fn check(&self, request: CheckRequest) -> Result<CheckReply, WorkerError> {
         self.checker_fault.clone().map_or(Ok(()), Err)?;
-        let kept = question.keep_outputs.then(|| vec![0.5.into()]);
-        let findings = question.answers.iter().map(|answer| Finding {
-            fault: (self.act(&question.case.name, &answer.contender.name) == Some(Act::AnswerWrongly))
-                .then(|| "at [0]: expected 1, got 2".into()),
+        let kept = request.keep_outputs.then(|| vec![0.5.into()]);
+        let act = |output: &Output| self.act(&request.case.name, &output.contender.name);
+        let results = request.outputs.iter().map(|answer| CheckResult {
+            fault: match act(answer) {
+                Some(Act::AnswerWrongly) => true,
+                Some(Act::AnswerWronglyLater(_)) => answer.tensor.get(0) != 0.0,
+                _ => false,
+            }
+            .then(|| "at [0]: expected 1, got 2".into()),
+            unchecked: (act(answer) == Some(Act::AnswerUncheckably)).then(|| "use a wider dtype".into()),
             tensor_stats: TensorStats {
-                elements: question.case.output_len() as u64,
+                elements: request.case.output_len() as u64,
                 rms: self.normal(0.1),
                 abs_max: 3.0 * self.normal(0.1),
                 ..TensorStats::default()
             },
             output: kept.clone(),
-            ..Finding::default()
+            ..CheckResult::default()
         });
-        Ok(Checked { reference: kept.clone(), findings: findings.collect() })
+        Ok(CheckReply { reference: kept.clone(), results: results.collect() })
     }
 
     async fn ceilings(&self) -> Result<Ceilings, WorkerError> {
@@ -311,7 +323,15 @@ impl Worker for ScriptedWorker<'_> {
     }
 
     async fn answer(&self, slot: u32, limit_s: f64) -> Result<(f64, HostTensor), WorkerError> {
-        Ok((self.call(slot, 1, limit_s)?, HostTensor::from_values(vec![1], DType::F32, [0.0])))
+        let Slot { case, contender, .. } = &self.slots.borrow()[&slot];
+        let earlier =
+            || self.host.batches.borrow().iter().filter(|it| (it.0, &it.1) == (self.number, case)).count();
+        let has_changed = match self.host.act(case, contender) {
+            Some(Act::AnswerWronglyLater(batches)) => earlier() >= batches as usize,
+            Some(Act::AnswerVariously) => earlier() > 0,
+            _ => false,
+        };
+        Ok((self.call(slot, 1, limit_s)?, HostTensor::from_values(vec![1], DType::F32, [has_changed.into()])))
     }
 
     async fn peak_bytes(&self, slot: u32, limit_s: f64) -> Result<u64, WorkerError> {

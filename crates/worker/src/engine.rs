@@ -40,6 +40,10 @@ impl<A: Adapter> LoadedKernels<A> {
             Request::Tick => reply(Ok(tick_ns())),
             Request::Load { slot, task } => reply(self.load(slot, &task).await),
             Request::Answer { slot } => reply(self.slot(slot).answer().await),
+            Request::AnswerUnless { slot, digest } => {
+                let output = self.slot(slot).answer().await.map(|call| call.output);
+                reply(output.map(|output| (output.digest() != digest).then_some(output)))
+            }
             Request::Peak { slot } => {
                 let (output, peak) = self.allocator.peak_of(self.slot(slot).kernel.call()).await;
                 reply(output.map(|_| peak))

@@ -1,29 +1,44 @@
-//! Each operation by its definition, one output element at a time, with that element's tolerance.
+//! Each operation by its definition: every element of the output, with that element's tolerance.
 
 mod attention;
 mod conv;
 mod matmul;
 mod pointwise;
+mod product;
 mod reduce;
 mod rows;
 mod weight_loss;
 
-use tensormark_suite::{Case, Op, WeightFormat};
+use tensormark_suite::{Case, DType, Op, WeightFormat};
 
 use crate::operand::Operand;
 use crate::tolerance::{Expected, Precision};
 
-/// Gives the piece of the output that begins at an index: see [`Pieces`].
-pub(super) type Formula<'a> = Box<dyn FnMut(&[usize], Emit) + 'a>;
-pub(super) type Emit<'a> = &'a mut dyn FnMut(Expected);
+/// Takes an element's row-major position, and what it should be.
+pub(super) type Emit<'a> = &'a mut dyn FnMut(usize, Expected);
 
-pub(super) fn formula<'a>(
-    case: &'a Case,
-    inputs: &'a [Operand],
+/// How a contender computes, which decides its tolerances.
+#[derive(Clone, Copy)]
+pub(super) struct Arithmetic {
     precision: Precision,
     weights: Option<WeightFormat>,
-) -> Formula<'a> {
-    let x = &inputs[0];
+    /// No tolerance will be read, so a formula may skip the work for it.
+    values_only: bool,
+}
+
+impl Arithmetic {
+    pub fn of(compute: DType, weights: Option<WeightFormat>) -> Self {
+        Self { precision: Precision::of(compute), weights, values_only: false }
+    }
+
+    pub fn values_only() -> Self {
+        Self { values_only: true, ..Self::of(DType::F64, None) }
+    }
+}
+
+/// Emits each element of the output once, in any order.
+pub(super) fn evaluate(case: &Case, inputs: &[Operand], arithmetic: Arithmetic, emit: Emit) {
+    let (x, shape, precision) = (&inputs[0], &case.output_shape[..], arithmetic.precision);
     match case.op {
         Op::Conv1d(_)
         | Op::Conv2d(_)
@@ -31,19 +46,25 @@ pub(super) fn formula<'a>(
         | Op::ConvTranspose1d(_)
         | Op::ConvTranspose2d(_)
         | Op::ConvTranspose3d(_) => {
-            conv::conv(case.op.conv_geometry().expect("a convolution"), inputs, precision)
+            conv::conv(&case.op.conv_geometry().expect("a convolution"), inputs, shape, arithmetic, emit);
         }
-        Op::Matmul | Op::Linear => matmul::matmul(x, &inputs[1], inputs.get(2), precision, weights),
-        Op::MaxPool2d(options) => reduce::max_pool(x, options, precision),
-        Op::AvgPool2d(options) => reduce::avg_pool(x, options, precision),
-        Op::Sum { axis } => reduce::sum(x, axis, precision),
-        Op::Mean { axis } => reduce::mean(x, axis, precision),
-        Op::Softmax { axis } => rows::softmax(x, axis, precision),
-        Op::LayerNorm { eps } => rows::norm(inputs, eps, true, precision),
-        Op::RmsNorm { eps } => rows::norm(inputs, eps, false, precision),
-        Op::Attention { causal, .. } => attention::attention(inputs, causal, precision),
+        Op::Matmul | Op::Linear => matmul::matmul(inputs, shape, arithmetic, emit),
+        Op::MaxPool2d(options) => each_element(shape, reduce::max_pool(x, options, precision), emit),
+        Op::AvgPool2d(options) => each_element(shape, reduce::avg_pool(x, options, precision), emit),
+        Op::Sum { axis } => each_element(shape, reduce::sum(x, axis, precision), emit),
+        Op::Mean { axis } => each_element(shape, reduce::mean(x, axis, precision), emit),
+        Op::Softmax { axis } => each_row(shape, axis, rows::softmax(x, axis, precision), emit),
+        Op::LayerNorm { eps } => {
+            each_row(shape, shape.len() - 1, rows::norm(inputs, eps, true, precision), emit)
+        }
+        Op::RmsNorm { eps } => {
+            each_row(shape, shape.len() - 1, rows::norm(inputs, eps, false, precision), emit)
+        }
+        Op::Attention { causal, .. } => {
+            each_row(shape, 3, attention::attention(inputs, causal, arithmetic), emit)
+        }
         Op::Add | Op::Mul | Op::Relu | Op::Gelu | Op::Silu | Op::Cast { .. } => {
-            pointwise::pointwise(&case.op, inputs, precision)
+            each_element(shape, pointwise::pointwise(&case.op, inputs, precision), emit);
         }
         Op::Quantize(_) => unreachable!("it has a check of its own"),
     }
@@ -60,57 +81,57 @@ pub(super) fn independent_errors(case: &Case, inputs: &[Operand], weights: Optio
     }
 }
 
-/// The parts of an output that are computed together: whole rows where a row shares work, and
-/// otherwise single elements.
-pub(super) struct Pieces {
-    /// The output's shape, with 1 for the axis that rows run along.
-    pub shape: Vec<usize>,
-    /// The elements in one piece, and how far apart they are in the output.
-    pub len: usize,
-    pub stride: usize,
-    /// Of one piece, in the time that one term of a dot product takes.
-    pub cost: u64,
+/// Gives the element at an index.
+trait ElementFormula: Fn(&[usize]) -> Expected {}
+impl<F: Fn(&[usize]) -> Expected> ElementFormula for F {}
+
+/// Gives, in order, the elements of the row that begins at an index.
+type RowFormula<'a> = Box<dyn FnMut(&[usize], &mut dyn FnMut(Expected)) + 'a>;
+
+fn each_element(shape: &[usize], formula: impl ElementFormula, emit: Emit) {
+    for_each_index(shape, |position, index| emit(position, formula(index)));
 }
 
-impl Pieces {
-    pub fn of(case: &Case) -> Self {
-        const PER_ELEMENT: u64 = 32;
-        const PER_TAP: u64 = 8;
-        let mut shape = case.output_shape.clone();
-        let row_axis = match case.op {
-            Op::Softmax { axis } => Some(axis),
-            Op::LayerNorm { .. } | Op::RmsNorm { .. } | Op::Attention { .. } => Some(shape.len() - 1),
-            _ => None,
-        };
-        let stride = row_axis.map_or(1, |axis| shape[axis + 1..].iter().product());
-        let len = row_axis.map_or(1, |axis| std::mem::replace(&mut shape[axis], 1));
-        let work = case.flops / (case.output_len() / len) as u64;
-        let terms = match case.op.conv_geometry() {
-            Some(_) => work / 2 + PER_TAP * case.inputs[1].shape()[2..].iter().product::<usize>() as u64,
-            None if matches!(case.op, Op::Matmul | Op::Linear) => work / 2,
-            None => work,
-        };
-        Self { shape, len, stride, cost: terms + PER_ELEMENT * len as u64 }
-    }
-
-    pub fn count(&self) -> usize {
-        self.shape.iter().product()
-    }
-
-    /// The row-major position of a piece's first element in the output.
-    pub fn first_element(&self, piece: usize) -> usize {
-        piece / self.stride * self.stride * self.len + piece % self.stride
-    }
-
-    pub fn holding(&self, element: usize) -> usize {
-        element / (self.stride * self.len) * self.stride + element % self.stride
-    }
+fn each_row(shape: &[usize], axis: usize, mut formula: RowFormula, emit: Emit) {
+    let mut rows = shape.to_vec();
+    let (len, stride) = (std::mem::replace(&mut rows[axis], 1), shape[axis + 1..].iter().product::<usize>());
+    for_each_index(&rows, |row, index| {
+        let mut position = row / stride * stride * len + row % stride;
+        formula(index, &mut |expected| {
+            emit(position, expected);
+            position += stride;
+        });
+    });
 }
 
-/// Writes the index of a row-major position.
-#[inline]
-pub(super) fn unravel(mut position: usize, shape: &[usize], index: &mut [usize]) {
-    for (at, &size) in index.iter_mut().zip(shape).rev() {
-        (*at, position) = (position % size, position / size);
+/// Visits each row-major position, with its index.
+fn for_each_index(shape: &[usize], mut visit: impl FnMut(usize, &[usize])) {
+    /// A browser optimizes a function only between calls, so no call may run for long.
+    #[inline(never)]
+    fn stretch(run: &mut impl FnMut(usize), positions: std::ops::Range<usize>) {
+        positions.for_each(run);
     }
+    const STRETCH: usize = 1024;
+
+    let (mut index, count) = (vec![0; shape.len()], shape.iter().product::<usize>());
+    let mut step = |position| {
+        visit(position, &index);
+        for (at, &size) in index.iter_mut().zip(shape).rev() {
+            *at += 1;
+            if *at < size {
+                break;
+            }
+            *at = 0;
+        }
+    };
+    (0..count).step_by(STRETCH).for_each(|start| stretch(&mut step, start..count.min(start + STRETCH)));
+}
+
+/// The index of a row-major position.
+pub(super) fn unravel(mut position: usize, shape: &[usize]) -> Vec<usize> {
+    let mut index = shape.to_vec();
+    for at in index.iter_mut().rev() {
+        (*at, position) = (position % *at, position / *at);
+    }
+    index
 }

@@ -1,33 +1,32 @@
 //! Many elements to one: along an axis, or over a pooling window.
 
-use tensormark_suite::PoolOptions;
-
-use super::Formula;
+use super::ElementFormula;
 use crate::operand::Operand;
 use crate::tolerance::{Expected, Precision, Sum, Terms};
+use tensormark_suite::PoolOptions;
 
-pub(super) fn sum(x: &Operand, axis: usize, precision: Precision) -> Formula<'_> {
+pub(super) fn sum(x: &Operand, axis: usize, precision: Precision) -> impl ElementFormula {
     let terms = x.terms([axis]);
-    Box::new(move |index, emit| emit(along(x, axis, index).expected(terms, precision)))
+    move |index: &[usize]| along(x, axis, index).expected(terms, precision)
 }
 
-pub(super) fn mean(x: &Operand, axis: usize, precision: Precision) -> Formula<'_> {
+pub(super) fn mean(x: &Operand, axis: usize, precision: Precision) -> impl ElementFormula {
     let (terms, count) = (averaged(x.terms([axis])), x.shape()[axis] as f64);
-    Box::new(move |index, emit| emit(along(x, axis, index).expected(terms, precision).divided_by(count)))
+    move |index: &[usize]| along(x, axis, index).expected(terms, precision).divided_by(count)
 }
 
-pub(super) fn avg_pool(x: &Operand, options: PoolOptions, precision: Precision) -> Formula<'_> {
+pub(super) fn avg_pool(x: &Operand, options: PoolOptions, precision: Precision) -> impl ElementFormula {
     let (terms, area) = (averaged(x.terms([2, 3])), options.kernel[0] as f64 * options.kernel[1] as f64);
-    Box::new(move |index, emit| {
-        emit(window(x, options, index).collect::<Sum>().expected(terms, precision).divided_by(area));
-    })
+    move |index: &[usize]| {
+        window(x, options, index).collect::<Sum>().expected(terms, precision).divided_by(area)
+    }
 }
 
-pub(super) fn max_pool(x: &Operand, options: PoolOptions, precision: Precision) -> Formula<'_> {
-    Box::new(move |index, emit| {
+pub(super) fn max_pool(x: &Operand, options: PoolOptions, precision: Precision) -> impl ElementFormula {
+    move |index: &[usize]| {
         let value = window(x, options, index).fold(f64::NEG_INFINITY, max_or_nan);
-        emit(Expected::within(value, precision.epsilon * value.abs()));
-    })
+        Expected::within(value, precision.epsilon * value.abs())
+    }
 }
 
 /// PyTorch's maximum, which a NaN wins.

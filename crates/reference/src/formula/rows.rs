@@ -1,6 +1,6 @@
 //! Operations that rescale each row by a sum over it.
 
-use super::Formula;
+use super::RowFormula;
 use super::reduce::{averaged, max_or_nan};
 use crate::operand::Operand;
 use crate::tolerance::{Expected, Precision, Sum};
@@ -8,7 +8,7 @@ use crate::tolerance::{Expected, Precision, Sum};
 /// Epsilons for the few steps after the sum: an exponential or a root, a division, a product.
 pub(super) const STEPS: f64 = 4.0;
 
-pub(super) fn softmax(x: &Operand, axis: usize, precision: Precision) -> Formula<'_> {
+pub(super) fn softmax(x: &Operand, axis: usize, precision: Precision) -> RowFormula<'_> {
     Box::new(move |index, emit| {
         let row = x.lane(x.place(index), axis);
         let top = row.values().fold(f64::NEG_INFINITY, max_or_nan);
@@ -24,7 +24,7 @@ pub(super) fn softmax(x: &Operand, axis: usize, precision: Precision) -> Formula
 }
 
 /// Layer norm if `centred`, and otherwise RMS norm.
-pub(super) fn norm(inputs: &[Operand], eps: f64, centred: bool, precision: Precision) -> Formula<'_> {
+pub(super) fn norm(inputs: &[Operand], eps: f64, centred: bool, precision: Precision) -> RowFormula<'_> {
     let x = &inputs[0];
     let axis = x.shape().len() - 1;
     let terms = averaged(x.terms([axis]));
@@ -49,6 +49,8 @@ pub(super) fn norm(inputs: &[Operand], eps: f64, centred: bool, precision: Preci
         let cancellation = (drift * mean.value * mean.value / variance).min(precision.epsilon.sqrt());
         let relative = (drift + variance_error / variance) / 2.0 + cancellation + STEPS * precision.epsilon;
         let may_divide_by_zero = precision.dtype.round(eps) == 0.0 && variance <= variance_error;
+        // A normalized row has a size of 1.
+        let loose = mean_error / deviation + relative >= 1.0;
         for (at, value) in row.values().enumerate() {
             let (weight, bias) = (weight.map_or(1.0, |w| w.get(at)), bias.map_or(0.0, |b| b.get(at)));
             let normal = (value - mean.value) / deviation;
@@ -59,6 +61,7 @@ pub(super) fn norm(inputs: &[Operand], eps: f64, centred: bool, precision: Preci
                 tolerance: error * weight.abs() + precision.epsilon * bias.abs(),
                 peak: if squares.is_finite() || !x.has_non_finite() { squares.max(mean.peak) } else { 0.0 },
                 may_be_nan: false,
+                loose,
                 undetermined: may_divide_by_zero || (weight.is_infinite() && normal.abs() <= error),
             });
         }

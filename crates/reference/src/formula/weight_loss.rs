@@ -2,10 +2,10 @@
 //!
 //! It follows from the format's bits and blocks alone, not from any engine's quantizer.
 
+use super::product::Sums;
+use crate::operand::Operand;
+use crate::tolerance::{Precision, Sum, Terms};
 use tensormark_suite::{DType, WeightFormat};
-
-use crate::operand::{Lane, Operand};
-use crate::tolerance::{Precision, Terms};
 
 /// In standard deviations of the loss.
 const DEVIATIONS: f64 = 7.0;
@@ -18,63 +18,71 @@ const ACTIVATION_BITS: u32 = 8;
 
 pub(super) struct WeightLoss {
     format: WeightFormat,
-    block: usize,
-    /// The distance between codes in each block, column by column.
-    steps: Vec<f64>,
+    /// The largest magnitude of all the weights, for a format with one scale.
+    peak: Option<f64>,
     random_weights: bool,
     random_signs: bool,
 }
 
 impl WeightLoss {
     pub fn new(format: WeightFormat, weights: &Operand, a_terms: Terms, b_terms: Terms) -> Self {
-        let (rows, columns) = (weights.shape()[0], weights.shape()[1]);
-        let block = format.block().unwrap_or(rows);
-        let blocks = rows.div_ceil(block);
-        let mut peaks = vec![0.0; blocks * columns];
-        for row in 0..rows {
-            let values = weights.lane(weights.place(&[row, 0]), 1).values();
-            for (peak, value) in peaks[row / block..].iter_mut().step_by(blocks).zip(values) {
-                *peak = larger_magnitude(*peak, value);
-            }
-        }
-        if format.block().is_none() {
-            let peak = peaks.iter().copied().fold(0.0, larger_magnitude);
-            peaks.fill(peak);
-        }
+        let peak = || {
+            let lanes = (0..weights.shape()[0]).map(|row| weights.lane(weights.place(&[row, 0]), 1));
+            lanes.flat_map(|lane| lane.values()).fold(0.0, larger_magnitude)
+        };
         Self {
             format,
-            block,
-            steps: peaks.into_iter().map(|peak| step(format, format.bits(), peak)).collect(),
+            peak: format.block().is_none().then(peak),
             random_weights: b_terms.random_signs,
             random_signs: a_terms.times(b_terms).random_signs,
         }
     }
 
-    /// Infinite if a block holds a value that has no code.
-    pub fn tolerance(&self, row: Lane, column: Lane, column_index: usize) -> f64 {
-        let blocks = column.len.div_ceil(self.block);
-        let spread = if self.random_weights { RANDOM_VARIANCE } else { PATTERN_VARIANCE };
-        let (mut variance, mut worst) = (0.0, 0.0);
-        for (block, &weight_step) in self.steps[column_index * blocks..][..blocks].iter().enumerate() {
-            let [row, column] = [row, column].map(|lane| lane.part(block * self.block, self.block));
-            let activation_step = match self.format.is_ggml() {
-                true => step(self.format, ACTIVATION_BITS, row.values().fold(0.0, larger_magnitude)),
-                false => 0.0,
-            };
+    /// Adds what each product of these activations and weights can lose: its standard deviation
+    /// where signs are random, and otherwise the most. Each line begins a block of the format.
+    pub fn add(&self, losses: &mut Sums, activations: &[f64], weights: &[f64], depth: usize) {
+        let spread = if self.random_weights { RANDOM_VARIANCE } else { PATTERN_VARIANCE }.sqrt();
+        let weight_losses = self.map_with_steps(weights, depth, self.format.bits(), |weight, step| {
             // burn's formats have a code for zero, so a small weight loses exactly itself.
-            let vanishes_below = if self.format.is_ggml() { 0.0 } else { weight_step / 2.0 };
-            let usual = weight_step * weight_step * spread;
-            for (a, w) in row.values().zip(column.values()) {
-                let weight_variance = if w.abs() < vanishes_below { w * w } else { usual };
-                variance += a * a * weight_variance + (w * activation_step).powi(2) * PATTERN_VARIANCE;
-                worst += a.abs() * weight_step + w.abs() * activation_step;
+            let vanishes = !self.format.is_ggml() && weight.abs() < step / 2.0 && step.is_finite();
+            match self.random_signs {
+                true if vanishes => weight,
+                true => step * spread,
+                false => step,
             }
+        });
+        losses.add(activations, &weight_losses, depth);
+        if self.format.is_ggml() {
+            let spread = if self.random_signs { PATTERN_VARIANCE.sqrt() } else { 1.0 };
+            let steps = self.map_with_steps(activations, depth, ACTIVATION_BITS, |_, step| step * spread);
+            losses.add(&steps, weights, depth);
         }
-        match worst.is_finite() {
+    }
+
+    /// Infinite if a block holds a value that has no code.
+    pub fn tolerance(&self, losses: Sum) -> f64 {
+        match losses.magnitude.is_finite() {
             false => f64::INFINITY,
-            true if self.random_signs => DEVIATIONS * variance.sqrt(),
-            true => worst,
+            true if self.random_signs => DEVIATIONS * losses.squares.sqrt(),
+            true => losses.magnitude,
         }
+    }
+
+    /// Maps each value, with the distance between the codes of its block.
+    fn map_with_steps(
+        &self,
+        lines: &[f64],
+        depth: usize,
+        bits: u32,
+        map: impl Fn(f64, f64) -> f64,
+    ) -> Vec<f64> {
+        let mut mapped = Vec::with_capacity(lines.len());
+        for block in lines.chunks(depth).flat_map(|line| line.chunks(self.format.block().unwrap_or(depth))) {
+            let peak = self.peak.unwrap_or_else(|| block.iter().copied().fold(0.0, larger_magnitude));
+            let step = step(self.format, bits, peak);
+            mapped.extend(block.iter().map(|&value| map(value, step)));
+        }
+        mapped
     }
 }
 

@@ -7,7 +7,7 @@ use tensormark_reference::check;
 use tensormark_suite::{Case, Contender, DType, Engine, Fill, Format, OpKind, Suite, View};
 use tensormark_testing::kernels::{Style, answer};
 
-use crate::{SEED, case, contender, judge, question};
+use crate::{SEED, case, contender, judge, request};
 
 /// `TENSORMARK_TEST_CASES` asks for a longer search.
 fn assert_all_pass(seed: u64, style: Style, applies: fn(&Case) -> bool) {
@@ -46,9 +46,9 @@ fn kernels_that_round_every_step_pass_on_random_data() {
 #[test]
 fn an_f16_dot_product_of_1024_terms_passes_at_about_46_db() {
     let (case, half) = (case("op = 'matmul'; inputs = [[8, 1024], [1024, 128]]"), contender(DType::F16));
-    let mut question = question(&case, &half, &[&answer(&case, &half, SEED, Style::Narrow)]);
-    question.measure_accuracy = true;
-    let finding = check(&question).findings.remove(0);
+    let mut request = request(&case, &half, &[&answer(&case, &half, SEED, Style::Narrow)]);
+    request.measure_accuracy = true;
+    let finding = check(&request).results.remove(0);
     assert_eq!(finding.fault, None);
     let snr_db = finding.accuracy.unwrap().snr_db.0;
     assert!((45.0..48.0).contains(&snr_db), "{snr_db}");
@@ -87,15 +87,6 @@ fn inputs_that_do_not_fit_the_dtype_are_a_note() {
     let finding = judge(&case, &contender(DType::F16), &[f64::INFINITY]);
     assert_eq!(finding.fault, None);
     assert!(finding.notes[0].contains("inputs do not fit f16"), "{:?}", finding.notes);
-}
-
-#[test]
-fn a_check_that_can_tell_little_says_so() {
-    let case = case("op = 'layer_norm'; inputs = [{ shape = [2, 64], offset = 100 }]");
-    let notes =
-        |dtype| judge(&case, &contender(dtype), &answer(&case, &contender(dtype), SEED, Style::Wide)).notes;
-    assert!(notes(DType::Bf16)[0].contains("says little"));
-    assert!(notes(DType::F32).is_empty());
 }
 
 #[test]

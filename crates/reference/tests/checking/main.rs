@@ -4,8 +4,9 @@ mod false_alarms;
 mod planted_faults;
 mod quantized_weights;
 mod right_values;
+mod unchecked;
 
-use tensormark_protocol::{Answer, Finding, Question};
+use tensormark_protocol::{CheckRequest, CheckResult, Output};
 use tensormark_suite::tensor::HostTensor;
 use tensormark_suite::{Case, CaseSpec, Contender, ContenderSpec, DType, Format};
 
@@ -21,17 +22,16 @@ fn contender(dtype: DType) -> Contender {
     ContenderSpec { dtype: Some(dtype), ..ContenderSpec::default() }.resolve().unwrap()
 }
 
-fn question(case: &Case, contender: &Contender, outputs: &[&[f64]]) -> Question {
+fn request(case: &Case, contender: &Contender, outputs: &[&[f64]]) -> CheckRequest {
     let dtype = case.output_dtype(contender.dtype);
-    let answer = |values: &&[f64]| Answer {
+    let answer = |values: &&[f64]| Output {
         contender: contender.clone(),
-        output: HostTensor::from_values(case.output_shape.clone(), dtype, values.iter().copied()),
+        tensor: HostTensor::from_values(case.output_shape.clone(), dtype, values.iter().copied()),
     };
-    let answers = outputs.iter().map(answer).collect();
-    Question { case: case.clone(), seed: SEED, answers, keep_outputs: false, measure_accuracy: false }
+    let outputs = outputs.iter().map(answer).collect();
+    CheckRequest { case: case.clone(), seed: SEED, outputs, keep_outputs: false, measure_accuracy: false }
 }
 
-/// Judges one answer alone, so that no other answer points the check to a fault.
-fn judge(case: &Case, contender: &Contender, output: &[f64]) -> Finding {
-    tensormark_reference::check(&question(case, contender, &[output])).findings.remove(0)
+fn judge(case: &Case, contender: &Contender, output: &[f64]) -> CheckResult {
+    tensormark_reference::check(&request(case, contender, &[output])).results.remove(0)
 }

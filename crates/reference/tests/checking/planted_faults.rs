@@ -4,7 +4,7 @@ use tensormark_reference::check;
 use tensormark_suite::{Case, DType, Number, OpKind, View};
 use tensormark_testing::kernels::{Dense, Style, answer, answer_from, indices, inputs};
 
-use crate::{SEED, case, contender, judge, question};
+use crate::{SEED, case, contender, judge, request};
 
 /// One case per operation, with several batches and with square last axes in the output.
 fn every_operation() -> Vec<Case> {
@@ -74,60 +74,35 @@ fn each_fault_is_caught_in_every_operation_and_dtype() {
     }
 }
 
+/// Each of these spans several blocks of rows, columns or terms.
 #[test]
-fn each_fault_is_caught_in_outputs_too_large_to_check_whole() {
-    for (keys, dtype) in [
-        ("op = 'conv2d'; inputs = [[2, 1, 90, 90], [4, 1, 3, 3]]; padding = 1", DType::F16),
-        ("op = 'softmax'; inputs = [[3, 180, 180]]; axis = 1", DType::F32),
+fn any_one_element_that_is_off_by_ten_tolerances_is_found_and_named() {
+    for keys in [
+        "op = 'matmul'; inputs = [[130, 3], [3, 137]]",
+        "op = 'matmul'; inputs = [[2, 3, 530], [530, 9]]",
+        "op = 'conv2d'; inputs = [[2, 1, 13, 14], [3, 1, 3, 3], [3]]; padding = 1",
+        "op = 'conv1d'; inputs = [[1, 90, 4], [2, 90, 3]]; padding = 1",
+        "op = 'conv_transpose1d'; inputs = [[1, 2, 9], [2, 130, 5]]; stride = 4; dilation = 6",
+        "op = 'softmax'; inputs = [[3, 20, 30]]; axis = 1",
     ] {
-        let case = case(keys);
-        let checked = judge(&case, &contender(dtype), &vec![0.0; case.output_len()]).checked_elements;
-        assert!(checked < case.output_len() as u64);
-        assert_catches_every_fault(&case, dtype);
+        let (case, contender) = (case(keys), contender(DType::F32));
+        let right = answer(&case, &contender, SEED, Style::Wide);
+        let passed = judge(&case, &contender, &right);
+        assert_eq!(
+            (passed.fault, passed.unchecked, passed.checked_elements),
+            (None, None, right.len() as u64)
+        );
+        let all_wrong = judge(&case, &contender, &vec![f64::NAN; right.len()]).fault.unwrap();
+        assert!(all_wrong.ends_with(&format!("{0} wrong elements in {0}", right.len())), "{all_wrong}");
+
+        for (at, index) in indices(&case.output_shape).enumerate().step_by(right.len() / 4 + 1) {
+            let with =
+                |value: f64| judge(&case, &contender, &[&right[..at], &[value], &right[at + 1..]].concat());
+            let tolerance = with(1e9).worst_element.unwrap().tolerance.0;
+            let fault = with(right[at] + 10.0 * tolerance).fault.unwrap();
+            assert!(fault.starts_with(&format!("element {index:?} ")), "{keys}: {fault}");
+        }
     }
-}
-
-/// Every output is 256, and checking one takes 256 terms, so few of them are checked.
-fn sparsely_checked() -> (Case, Vec<f64>) {
-    let ones = |shape| format!("{{ shape = {shape}, fill = 'ones' }}");
-    let case =
-        case(&format!("op = 'conv1d'; inputs = [{}, {}]", ones("[2, 256, 300]"), ones("[400, 256, 1]")));
-    let right = vec![256.0; case.output_len()];
-    (case, right)
-}
-
-#[test]
-fn one_wrong_element_is_found_where_contenders_disagree() {
-    let (case, right) = sparsely_checked();
-    let mut wrong = right.clone();
-    wrong[123_456] = 255.0;
-    for (outputs, culprit) in [([&right[..], &wrong], 1), ([&wrong[..], &right], 0)] {
-        let findings = check(&question(&case, &contender(DType::F32), &outputs)).findings;
-        assert_eq!(findings[1 - culprit].fault, None);
-        assert!(findings[culprit].checked_elements < right.len() as u64 / 10);
-        let fault = findings[culprit].fault.as_deref().unwrap();
-        assert!(fault.starts_with("element [1, 11, 156] is 255 but should be 256"), "{fault}");
-    }
-}
-
-#[test]
-fn one_wrong_corner_channel_or_nan_is_found_without_a_second_contender() {
-    let (case, right) = sparsely_checked();
-    let caught = |places: &[usize], value: f64| {
-        let mut output = right.clone();
-        places.iter().for_each(|&at| output[at] = value);
-        judge(&case, &contender(DType::F32), &output).fault.is_some()
-    };
-    assert!(caught(&[299], 0.0));
-    assert!(caught(&[123_456], f64::NAN));
-    assert!(caught(
-        &[0, 1]
-            .map(|batch| (0..300).map(move |at| (batch * 400 + 77) * 300 + at))
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>(),
-        0.0
-    ));
 }
 
 #[test]
@@ -248,9 +223,9 @@ fn a_cast_that_truncates_is_caught() {
 fn shapes_must_match_but_for_axes_of_size_one() {
     let case = case("op = 'relu'; inputs = [{ shape = [2, 3], fill = 'ones' }]");
     let fault = |shape: &[usize], values: &[f64]| {
-        let mut question = question(&case, &contender(DType::F32), &[values]);
-        question.answers[0].output.shape = shape.to_vec();
-        check(&question).findings.remove(0).fault
+        let mut request = request(&case, &contender(DType::F32), &[values]);
+        request.outputs[0].tensor.shape = shape.to_vec();
+        check(&request).results.remove(0).fault
     };
     assert_eq!(fault(&[2, 1, 3], &[1.0; 6]), None);
     assert_eq!(fault(&[3, 2], &[1.0; 6]).unwrap(), "the output's shape is 3×2 but should be 2×3");

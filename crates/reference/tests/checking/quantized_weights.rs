@@ -4,7 +4,7 @@ use tensormark_reference::check;
 use tensormark_suite::{Contender, DType, WeightFormat};
 use tensormark_testing::kernels::{Style, answer, answer_from, inputs};
 
-use crate::{SEED, case, contender, judge, question};
+use crate::{SEED, case, contender, judge, request};
 
 const MATMUL: &str = "op = 'matmul'; inputs = [[4, 256], [256, 128]]";
 
@@ -18,7 +18,8 @@ fn every_format_passes_with_its_own_loss_and_fails_on_the_wrong_data() {
     for &format in WeightFormat::ALL {
         let contender = with(format);
         let is_wrong = |output: &[f64]| judge(&case, &contender, output).fault.is_some();
-        assert!(!is_wrong(&answer(&case, &contender, SEED, Style::Wide)), "{format}");
+        let right = judge(&case, &contender, &answer(&case, &contender, SEED, Style::Wide));
+        assert_eq!((right.fault, right.unchecked), (None, None), "{format}");
 
         let mut shuffled = inputs(&case, &contender, SEED);
         shuffled[1].values.reverse();
@@ -40,8 +41,8 @@ fn the_loss_of_fewer_bits_is_wrong() {
 #[test]
 fn accuracy_is_against_the_unquantized_weights() {
     let (case, contender) = (case(MATMUL), with(WeightFormat::Q8S));
-    let mut question = question(&case, &contender, &[&answer(&case, &contender, SEED, Style::Wide)]);
-    question.measure_accuracy = true;
-    let snr_db = check(&question).findings[0].accuracy.as_ref().unwrap().snr_db.0;
+    let mut request = request(&case, &contender, &[&answer(&case, &contender, SEED, Style::Wide)]);
+    request.measure_accuracy = true;
+    let snr_db = check(&request).results[0].accuracy.as_ref().unwrap().snr_db.0;
     assert!((snr_db - 20.0 * 254_f64.log10()).abs() < 1.0, "{snr_db}");
 }

@@ -4,15 +4,15 @@ use tensormark_reference::check;
 use tensormark_suite::{Case, DType, Format, Plan, presets};
 use tensormark_testing::kernels::{Style, answer};
 
-use crate::{SEED, case, contender, judge, question};
+use crate::{SEED, case, contender, judge, request};
 
 const NAN: f64 = f64::NAN;
 const INF: f64 = f64::INFINITY;
 
 fn assert_reference(case: &Case, right: &[f64]) {
-    let mut question = question(case, &contender(DType::F32), &[]);
-    question.keep_outputs = true;
-    let reference: Vec<_> = check(&question).reference.unwrap().iter().map(|value| value.0).collect();
+    let mut request = request(case, &contender(DType::F32), &[]);
+    request.keep_outputs = true;
+    let reference: Vec<_> = check(&request).reference.unwrap().iter().map(|value| value.0).collect();
     let close = |(a, b): (&f64, &f64)| a == b || (a - b).abs() < 1e-7 || (a.is_nan() && b.is_nan());
     let same = reference.len() == right.len() && reference.iter().zip(right).all(close);
     assert!(same, "{}: {reference:?} is not {right:?}", case.name);
@@ -37,7 +37,7 @@ fn the_known_faults_have_their_stated_values_and_the_engines_answers_are_wrong()
         assert_eq!(cases.len(), values.len());
         for (case, (right, wrong)) in cases.iter().zip(values) {
             assert_reference(case, &right);
-            let findings = check(&question(case, &contender(dtype), &[&wrong, &wrong, &right])).findings;
+            let findings = check(&request(case, &contender(dtype), &[&wrong, &wrong, &right])).results;
             let faults: Vec<_> = findings.iter().map(|finding| finding.fault.is_some()).collect();
             assert_eq!(faults, [true, true, false], "{}", case.name);
         }
@@ -113,9 +113,9 @@ fn views_apply_in_order() {
 
 #[test]
 fn accuracy_and_statistics_follow_their_definitions() {
-    let mut question = question(&written("relu", &["2: 3, 4"], ""), &contender(DType::F32), &[&[3.0, 5.0]]);
-    (question.measure_accuracy, question.keep_outputs) = (true, true);
-    let finding = check(&question).findings.remove(0);
+    let mut request = request(&written("relu", &["2: 3, 4"], ""), &contender(DType::F32), &[&[3.0, 5.0]]);
+    (request.measure_accuracy, request.keep_outputs) = (true, true);
+    let finding = check(&request).results.remove(0);
     let (accuracy, stats) = (finding.accuracy.unwrap(), finding.tensor_stats);
     for (figure, right) in [
         (accuracy.mse.0, 0.5),
@@ -133,6 +133,16 @@ fn accuracy_and_statistics_follow_their_definitions() {
 }
 
 #[test]
+fn a_lost_nan_is_an_infinite_error_and_a_kept_one_is_none() {
+    let case = written("max_pool2d", &["1, 1, 2, 4: 1, nan, 1, 2, 3, 4, 3, 4"], "kernel = 2");
+    let mut request = request(&case, &contender(DType::F32), &[&[4.0, 4.0], &[NAN, 4.0]]);
+    request.measure_accuracy = true;
+    let figures = check(&request).results.into_iter().map(|result| result.accuracy.unwrap());
+    let figures: Vec<_> = figures.map(|it| (it.max_abs_error.0, it.snr_db.0)).collect();
+    assert_eq!(figures, [(INF, -INF), (0.0, INF)]);
+}
+
+#[test]
 fn statistics_stay_finite() {
     let stats = judge(&case("op = 'relu'; inputs = [[3]]"), &contender(DType::F64), &[1e300, NAN, 1e300])
         .tensor_stats;
@@ -145,9 +155,9 @@ fn the_accuracy_of_a_cast_is_its_round_trip_error() {
     let snr_db = |to: DType| {
         let (case, contender) =
             (case(&format!("op = 'cast'; inputs = [[4096]]; to = '{to}'")), contender(DType::F64));
-        let mut question = question(&case, &contender, &[&answer(&case, &contender, SEED, Style::Wide)]);
-        question.measure_accuracy = true;
-        check(&question).findings.remove(0).accuracy.unwrap().snr_db.0
+        let mut request = request(&case, &contender, &[&answer(&case, &contender, SEED, Style::Wide)]);
+        request.measure_accuracy = true;
+        check(&request).results.remove(0).accuracy.unwrap().snr_db.0
     };
     assert!((snr_db(DType::F16) - snr_db(DType::Bf16) - 3.0 * 6.02).abs() < 1.0);
     assert_eq!(snr_db(DType::F64), INF);

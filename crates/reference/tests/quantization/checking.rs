@@ -27,7 +27,8 @@ fn right_codes_pass_in_every_dtype_and_through_every_bridge() {
         for dtype in DType::ALL {
             for compute in DType::ALL {
                 let run = Run::on("[40, 9]", &config, &format!("dtype = '{dtype}', compute = '{compute}'"));
-                assert_eq!(run.finding().checked_elements, 360);
+                let result = run.finding();
+                assert_eq!((result.checked_elements, result.unchecked), (360, None), "{config}");
             }
         }
     }
@@ -43,6 +44,17 @@ fn one_wrong_element_is_caught_and_named() {
             assert!(fault.starts_with("1 of 360") && fault.contains("[10, 3]"), "{fault}");
         }
     }
+}
+
+#[test]
+fn codes_that_keep_nothing_of_the_input_are_unchecked() {
+    for (scale, config) in [("1e-5", ""), ("1e6", "enable_fake_quant = true")] {
+        let input = format!("{{ shape = [512], scale = {scale} }}");
+        let why = |dtype| Run::on(&input, config, &format!("dtype = '{dtype}'")).finding().unchecked;
+        assert!(why("f16").unwrap().contains("wider dtype"));
+        assert_eq!(why("f32"), None);
+    }
+    assert_eq!(Run::new("{ shape = [8], fill = 'zeros' }", "").finding().unchecked, None);
 }
 
 #[test]

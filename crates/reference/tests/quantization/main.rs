@@ -7,7 +7,7 @@ mod theory;
 
 use futures_executor::block_on;
 use plain_tensor::PlainTensor;
-use tensormark_protocol::{Answer, Finding, Loaded, Question, Task};
+use tensormark_protocol::{CheckRequest, CheckResult, Loaded, Output, Task};
 use tensormark_reference::check;
 use tensormark_suite::tensor::HostTensor;
 use tensormark_suite::{Op, Plan};
@@ -47,16 +47,16 @@ impl Run {
         Self { task, loaded, output }
     }
 
-    fn finding_for(&self, output: HostTensor) -> Finding {
+    fn finding_for(&self, output: HostTensor) -> CheckResult {
         let Task { case, contender, seed } = self.task.clone();
-        let answers = vec![Answer { contender, output }];
-        check(&Question { case, seed, answers, keep_outputs: false, measure_accuracy: true })
-            .findings
+        let answers = vec![Output { contender, tensor: output }];
+        check(&CheckRequest { case, seed, outputs: answers, keep_outputs: false, measure_accuracy: true })
+            .results
             .remove(0)
     }
 
     /// Of an answer that must be right.
-    fn finding(&self) -> Finding {
+    fn finding(&self) -> CheckResult {
         let finding = self.finding_for(self.output.clone());
         assert_eq!(finding.fault, None, "{} on {}", self.task.case.name, self.task.contender.name);
         finding

@@ -1,4 +1,5 @@
 //! Whole runs on a scripted browser.
 
+mod checks;
 mod schedule;
 mod simulation;

@@ -322,7 +322,7 @@ fn a_hidden_tab_pauses_the_run_and_drops_its_replicate() {
 
 #[test]
 fn a_coarse_clock_grows_batches_and_a_busy_machine_is_named() {
-    let longest = |host: &ScriptedHost| host.batches.borrow().last().unwrap().3;
+    let longest = |host: &ScriptedHost| host.batches.borrow().iter().map(|batch| batch.3).max().unwrap();
     let (fine, coarse) = (quiet(), ScriptedHost::new(1, Noise { tick_ns: 1e6, ..Noise::QUIET }, |_, _| 1e6));
     let solo = plan(&contenders(&[("a", 0.0)]), 1);
     assert!(codes(&fine.run(&solo)).is_empty());
