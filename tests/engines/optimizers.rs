@@ -95,7 +95,7 @@ fn sgd_on_the_quadratic_passes_at_a_thousandth_and_diverges_at_a_hundredth() {
 
 #[test]
 fn adam_loses_its_eps_in_f16_and_computing_in_f32_cures_it() {
-    let adam = |precision| on_both(precision, "sparse_gradients", "kind = 'adam'", "");
+    let adam = |precision| on_both(precision, "sparse_gradients", "kind = 'adam', lr = 0.01", "");
     assert_all_fail(&adam("dtype = 'f16'"), 2, "NaN");
     let bridged = adam("dtype = 'f16', compute = 'f32'");
     assert_all_pass(&bridged, 2);
@@ -112,6 +112,19 @@ fn small_steps_round_away_in_bf16() {
         2,
         "min_progress",
     );
+}
+
+#[test]
+fn a_long_run_fails_where_it_stalls_and_passes_where_it_converges() {
+    let sgd =
+        |precision| on_both(precision, "noisy_gradients", "kind = 'sgd', lr = 0.002", "num_steps = 1000");
+    assert_all_fail(&sgd("dtype = 'bf16'"), 2, "whole way");
+    assert_all_pass(&sgd("dtype = 'f32'"), 2);
+    let suite = "contenders = [{ engine = 'burn-flex', dtype = 'f64' }, { engine = 'burn-flex' }]
+        stability = { num_steps = 1000, optimizers = [{ kind = 'rmsprop' }], scenarios = [
+          'noisy_gradients', 'ill_conditioned_quadratic',
+        ] }";
+    assert_all_pass(&results(suite), 4);
 }
 
 #[test]

@@ -46,17 +46,17 @@ pub fn judge_trial(
     optimizer: String,
     run: &Trajectory,
 ) -> StabilityResult {
-    let Stability { failure, curves } = judge(config, trial, run);
+    let Stability { failure, unchecked, curves } = judge(config, trial, run);
     StabilityResult {
         scenario: trial.scenario,
         optimizer,
         contender: trial.contender.name.clone(),
-        status: Status::Ok,
-        passed: failure.is_none(),
+        status: if unchecked.is_some() { Status::Unchecked } else { Status::Ok },
+        passed: failure.is_none() && unchecked.is_none(),
         final_loss: curves.loss.last().copied(),
         max_param_magnitude: curves.norm.iter().map(|norm| norm.0).reduce(f64::max).map(Number),
         nan_count: run.nan_count,
-        error_message: failure,
+        error_message: failure.or(unchecked),
         curves,
     }
 }

@@ -4,10 +4,16 @@ use crate::scenario::{checks_progress, loss};
 use tensormark_protocol::{Curves, Trajectory, Trial};
 use tensormark_suite::{Contender, Number, StabilityTestConfig};
 
-use crate::ExactLearner;
+use crate::baseline::{Baseline, apart, l2_norm};
 
 /// Keeps the relative fall of a loss that starts at 0 finite.
 const LEAST_LOSS: f64 = 1e-8;
+/// A run must end within this share of the f64 run's travel, so one that never moves cannot pass.
+const MOST_LAG: f64 = 0.5;
+/// How many times the f64 run's loss a run may end at.
+const MOST_LOSS: f64 = 2.0;
+/// Another right run may stray this many times as far as the nudged one did.
+const STRAY_MARGIN: f64 = 3.0;
 
 /// The relative distance from the f64 run that each step may add.
 pub fn distance_per_step(config: &StabilityTestConfig, contender: &Contender) -> f64 {
@@ -16,21 +22,22 @@ pub fn distance_per_step(config: &StabilityTestConfig, contender: &Contender) ->
 
 #[derive(Clone, Debug)]
 pub struct Stability {
-    /// Names the first failure, with its step and limit. None if the run passed.
+    /// Names the first failure, with its step and limit.
     pub failure: Option<String>,
+    /// Set when nothing failed, but a broken optimizer could have passed too: why, and the remedy.
+    pub unchecked: Option<String>,
     pub curves: Curves,
 }
 
 pub fn judge(config: &StabilityTestConfig, trial: &Trial, run: &Trajectory) -> Stability {
-    let exact = ExactLearner::run(trial);
     let dtype = trial.contender.dtype;
     let per_step = distance_per_step(config, &trial.contender);
+    let baseline = Baseline::of(trial, per_step);
     let mut curves = Curves::default();
     let mut failure = None;
     for (step, parameters) in run.parameters.iter().enumerate() {
         let norm = l2_norm(parameters.iter().copied());
-        let distance =
-            exact.parameters.get(step).map_or(f64::NAN, |exact| relative_distance(parameters, exact));
+        let distance = baseline.relative_distance(step, parameters);
         curves.loss.push(loss(trial.scenario, parameters).into());
         curves.norm.push(norm.into());
         curves.distance.push(distance.into());
@@ -40,13 +47,21 @@ pub fn judge(config: &StabilityTestConfig, trial: &Trial, run: &Trajectory) -> S
         let skipped = || {
             (run.first_skipped_step == Some(step)).then(|| format!("the gradient is not finite in {dtype}"))
         };
-        let cause = blow_up.or_else(skipped).or_else(|| drift(distance, per_step * step as f64));
+        let can_follow = baseline.chaotic_from.is_none_or(|from| step < from);
+        let drift = || drift(distance, per_step * step as f64).filter(|_| can_follow);
+        let cause = blow_up.or_else(skipped).or_else(drift);
         failure = failure.or(cause.map(|cause| format!("step {step}: {cause}")));
         if ends_run {
             break;
         }
     }
-    Stability { failure: failure.or_else(|| shortfall(config, trial, &curves.loss)), curves }
+    let failure = failure.or_else(|| shortfall(config, trial, &curves.loss));
+    let unchecked = why_unchecked(&baseline).filter(|_| failure.is_none());
+    let failure = match run.parameters.last() {
+        Some(last) if failure.is_none() && unchecked.is_none() => stall(trial, &baseline, last, per_step),
+        _ => failure,
+    };
+    Stability { failure, unchecked, curves }
 }
 
 fn blow_up(parameters: &[f64], norm: f64, most: f64) -> Option<String> {
@@ -82,12 +97,38 @@ fn shortfall(config: &StabilityTestConfig, trial: &Trial, losses: &[Number]) -> 
     })
 }
 
-fn relative_distance(parameters: &[f64], exact: &[f64]) -> f64 {
-    let apart = l2_norm(parameters.iter().zip(exact).map(|(actual, exact)| actual - exact));
-    apart / l2_norm(exact.iter().copied()).max(f64::MIN_POSITIVE)
+fn why_unchecked(baseline: &Baseline) -> Option<String> {
+    if baseline.travel == 0.0 {
+        return Some(
+            "the f64 run never moves, so an optimizer that does nothing would pass too; raise `lr`".into(),
+        );
+    }
+    let step =
+        baseline.chaotic_from.filter(|_| STRAY_MARGIN * baseline.stray > MOST_LAG * baseline.travel)?;
+    Some(format!(
+        "from step {step} the run amplifies rounding so much that a right optimizer could end anywhere; \
+         lower `lr` or `num_steps`, or use a wider dtype"
+    ))
 }
 
-/// Squaring would overflow long before the values do.
-fn l2_norm(values: impl Iterator<Item = f64>) -> f64 {
-    values.fold(0.0, f64::hypot)
+/// The limit on drift grows with every step, so in a narrow dtype only the outcome shows a stall.
+fn stall(trial: &Trial, baseline: &Baseline, last: &[f64], per_step: f64) -> Option<String> {
+    let (steps, exact) = (trial.num_steps, &baseline.parameters);
+    let lag = apart(last, exact.last()?) / baseline.travel;
+    let loss_of = |parameters: &[f64]| loss(trial.scenario, parameters);
+    let (reached, wanted) = (loss_of(last), loss_of(exact.last()?));
+    if lag.is_nan() || lag > MOST_LAG {
+        return Some(format!(
+            "step {steps}: the parameters are {:.0}% of the f64 run's whole way from where it ended, \
+             above the limit of {:.0}%; the loss is {reached:.3e}, and {wanted:.3e} in f64",
+            100.0 * lag,
+            100.0 * MOST_LAG
+        ));
+    }
+    // A loss may swing, and cannot be expected to fall below what a few roundings of the start leave.
+    let lately = exact[exact.len() * 9 / 10..].iter().map(|it| loss_of(it)).fold(0.0, f64::max);
+    let limit = MOST_LOSS * lately + (4.0 * per_step).powi(2) * loss_of(&exact[0]);
+    (checks_progress(trial.scenario) && baseline.chaotic_from.is_none() && reached > limit).then(|| {
+        format!("step {steps}: the loss is {reached:.3e}, above the limit of {limit:.3e}; in f64 it is {wanted:.3e}")
+    })
 }

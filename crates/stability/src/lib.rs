@@ -2,6 +2,7 @@
 //!
 //! It must not know any engine's library, or the report.
 
+mod baseline;
 mod driver;
 mod judge;
 mod rule;

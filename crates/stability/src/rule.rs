@@ -29,6 +29,11 @@ impl ExactLearner {
         Self { kind: optimizer.kind, settings: optimizer.hyperparameters(), steps: 0, elements }
     }
 
+    /// Replaces each parameter between two steps, as storing it in a narrower dtype would.
+    pub fn map_parameters(&mut self, mut map: impl FnMut(f64) -> f64) {
+        self.elements.iter_mut().for_each(|element| element.value = map(element.value));
+    }
+
     /// The run that a contender is held to: from its first parameters, with nothing rounded after.
     pub fn run(trial: &Trial) -> Trajectory {
         drive_with_gradients_in(DType::F64, trial, |first| Ok(Self::new(&trial.optimizer, first)))

@@ -1,10 +1,10 @@
 //! The update rules, the scenarios and the judgement.
 
 use tensormark_protocol::Trial;
-use tensormark_report::StabilityResult;
+use tensormark_report::{StabilityResult, Status};
 use tensormark_stability::{ExactLearner, Learner, drive};
 use tensormark_suite::support::optimizer::unsupported_reason;
-use tensormark_suite::{DType, StabilityTestConfig};
+use tensormark_suite::{DType, Scenario, StabilityTestConfig};
 
 use tensormark_testing::{assert_near, plan, refused_field};
 
@@ -17,11 +17,13 @@ struct Flawed {
 
 impl Learner for Flawed {
     fn parameters(&self) -> Result<Vec<f64>, String> {
-        Ok(self.exact.parameters()?.into_iter().map(|value| self.dtype.round(value)).collect())
+        self.exact.parameters()
     }
 
     fn step(&mut self, gradient: &[f64]) -> Result<(), String> {
-        self.exact.step(&gradient.iter().map(|value| value * self.gain).collect::<Vec<_>>())
+        self.exact.step(&gradient.iter().map(|value| value * self.gain).collect::<Vec<_>>())?;
+        self.exact.map_parameters(|value| self.dtype.round(value));
+        Ok(())
     }
 }
 
@@ -125,6 +127,54 @@ fn each_limit_has_an_effect() {
     assert_fails(&drifting("", ""), &["step 1:", "distance", "1.00e-6"]);
     assert!(drifting("tolerance = 2e-5", "").passed);
     assert!(drifting("", "dtype = 'f16'").passed);
+}
+
+#[test]
+fn a_run_that_stalls_fails_however_long_it_is() {
+    let run = |dtype: &str, optimizer: &str| {
+        judged(set_up("noisy_gradients", optimizer, "num_steps = 1000", &format!("dtype = '{dtype}'")), 1.0)
+    };
+    assert_fails(&run("bf16", "kind = 'sgd', lr = 0.002"), &["step 1000:", "whole way"]);
+    assert_eq!(run("f32", "kind = 'sgd', lr = 0.002").error_message, None);
+    assert_eq!(run("bf16", "kind = 'sgd', lr = 0.02").error_message, None);
+
+    // Half the step gets most of the way, and ends at seven times the loss.
+    let slow = set_up("noisy_gradients", "kind = 'sgd', lr = 0.02", "num_steps = 100", "dtype = 'bf16'");
+    assert_fails(&judged(slow, 0.5), &["step 100: the loss is"]);
+}
+
+#[test]
+fn an_optimizer_that_does_nothing_never_passes() {
+    for scenario in Scenario::ALL {
+        for dtype in DType::ALL {
+            for optimizer in
+                ["kind = 'sgd'", "kind = 'adam'", "kind = 'rmsprop', lr = 3", "kind = 'sgd', lr = 0"]
+            {
+                let trial =
+                    set_up(scenario.name(), optimizer, "min_progress = 0", &format!("dtype = '{dtype}'"));
+                assert!(!judged(trial, 0.0).passed, "{scenario}, {dtype}, {optimizer}");
+            }
+        }
+    }
+    let still = sgd("sparse_gradients", 0.0, "");
+    assert!(still.status == Status::Unchecked && !still.is_failure(), "{:?}", still.error_message);
+}
+
+/// RMSprop reaches the minimum, its mean square decays, and rounding decides when it jumps out again.
+#[test]
+fn a_right_run_passes_where_rounding_is_amplified() {
+    for seed in 0..4 {
+        for kind in ["rmsprop", "adam"] {
+            for dtype in ["f32", "f64"] {
+                let (optimizer, contender) =
+                    (format!("kind = '{kind}', lr = 0.01"), format!("dtype = '{dtype}'"));
+                let (config, trial) =
+                    set_up("ill_conditioned_quadratic", &optimizer, "num_steps = 2000", &contender);
+                let result = judged((config, Trial { seed, ..trial }), 1.0 + 1e-8);
+                assert_eq!(result.error_message, None, "{kind} in {dtype}, seed {seed}");
+            }
+        }
+    }
 }
 
 #[test]
