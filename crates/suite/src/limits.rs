@@ -15,6 +15,12 @@ pub const RANK: usize = 6;
 pub const VIEW_STEPS: usize = 16;
 /// Inputs plus output. A quarter of wasm32's memory, which leaves room for an engine's scratch.
 pub const CASE_BYTES: u64 = 1 << 30;
+/// The same over all contenders, whose workers hold a case at the same time.
+pub const CASE_BYTES_OF_ALL: u64 = 4 << 30;
+/// One case's outputs reach the checker in one message, and Chromium cannot copy one of 1 GiB.
+pub const OUTPUT_BYTES_OF_ALL: u64 = 768 << 20;
+/// Observers hold two copies of a `quantize` case's input in f64.
+pub const QUANTIZED_ELEMENTS: usize = 1 << 26;
 /// The most elements that fit [`CASE_BYTES`] in the narrowest dtype.
 pub const ELEMENTS: u64 = CASE_BYTES / 2;
 /// Stride, padding, dilation, groups and pooling kernel.

@@ -3,7 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::problem::require;
-use crate::{Case, CaseSpec, Contender, ContenderSpec, DType, Engine, Problem, Problems, Suite, limits};
+use crate::{
+    Case, CaseSpec, Contender, ContenderSpec, DType, Engine, OpKind, Problem, Problems, Suite, limits,
+};
 
 /// A suite that is safe to run.
 #[derive(Clone, Debug, PartialEq)]
@@ -108,18 +110,16 @@ fn resolve_cases(
     contenders: &[Contender],
     problems: &mut Vec<Problem>,
 ) -> Vec<Case> {
-    let dtypes = contenders.iter().flat_map(|contender| [contender.dtype, contender.compute]);
-    let widest = dtypes.max_by_key(|dtype| dtype.bytes()).unwrap_or_default();
     let mut names = Names::reserving(suite.cases.iter().map(|spec| &spec.name));
     let mut cases = Vec::new();
     for (index, spec) in suite.cases.iter_mut().enumerate() {
-        match resolve_case(spec, &mut names, widest) {
+        match resolve_case(spec, &mut names, contenders) {
             Ok(points) => cases.extend(points),
             Err(problem) => problems.push(problem.within(format!("cases[{index}]"))),
         }
     }
     for (field, mut spec) in generated {
-        match resolve_case(&mut spec, &mut names, widest) {
+        match resolve_case(&mut spec, &mut names, contenders) {
             Ok(points) => cases.extend(points),
             Err(problem) => problems.push(Problem::new(format!("benchmark.{field}"), problem.message)),
         }
@@ -148,16 +148,15 @@ pub(super) fn check_case_count(count: usize) -> Result<(), Problem> {
     Ok(())
 }
 
-fn resolve_case(spec: &mut CaseSpec, names: &mut Names, widest: DType) -> Result<Vec<Case>, Problem> {
+fn resolve_case(
+    spec: &mut CaseSpec,
+    names: &mut Names,
+    contenders: &[Contender],
+) -> Result<Vec<Case>, Problem> {
     spec.name = Some(names.claim(&spec.name, || spec.default_name())?);
     let mut cases = spec.resolve()?;
     for case in &mut cases {
-        let (mebibytes, most) = (case.bytes(widest).div_ceil(1 << 20), limits::CASE_BYTES >> 20);
-        require!(
-            mebibytes <= most,
-            "inputs",
-            "the tensors are too large: {mebibytes} MiB in {widest}, over the limit of {most} MiB per case"
-        );
+        check_size(case, contenders)?;
         if case.sweep.is_some() {
             case.name = names.unique(case.name.clone());
         }
@@ -165,6 +164,38 @@ fn resolve_case(spec: &mut CaseSpec, names: &mut Names, widest: DType) -> Result
     let CaseSpec { name, inputs, sweep, .. } = std::mem::take(spec);
     *spec = CaseSpec { name, inputs, sweep, ..cases[0].to_spec() };
     Ok(cases)
+}
+
+fn check_size(case: &Case, contenders: &[Contender]) -> Result<(), Problem> {
+    let dtypes = contenders.iter().flat_map(|contender| [contender.dtype, contender.compute]);
+    let widest = dtypes.max_by_key(|dtype| dtype.bytes()).unwrap_or_default();
+    let (mebibytes, most) = (case.bytes(widest).div_ceil(1 << 20), limits::CASE_BYTES >> 20);
+    require!(
+        mebibytes <= most,
+        "inputs",
+        "the tensors are too large: {mebibytes} MiB in {widest}, over the limit of {most} MiB per case"
+    );
+    let (elements, most) = (case.inputs[0].stored_len().max(case.output_len()), limits::QUANTIZED_ELEMENTS);
+    require!(
+        case.kind != OpKind::Quantize || elements <= most,
+        "inputs",
+        "{elements} elements are over the limit of {most} for `quantize`"
+    );
+    let of_all =
+        |bytes: fn(&Case, DType) -> u64| contenders.iter().map(|it| bytes(case, it.dtype)).sum::<u64>();
+    for (what, bytes, most) in [
+        ("tensors", of_all(Case::bytes), limits::CASE_BYTES_OF_ALL),
+        ("outputs", of_all(Case::checked_bytes), limits::OUTPUT_BYTES_OF_ALL),
+    ] {
+        let (mebibytes, most) = (bytes.div_ceil(1 << 20), most >> 20);
+        require!(
+            mebibytes <= most,
+            "inputs",
+            "the {what} of all contenders take {mebibytes} MiB, over the limit of {most} MiB per case; \
+             make the case smaller, or run fewer contenders at a time"
+        );
+    }
+    Ok(())
 }
 
 /// Given names must be unique; default names are made so.

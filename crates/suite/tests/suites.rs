@@ -274,3 +274,25 @@ fn only_cases_count_in_a_long_text() {
     assert!(text.len() > 1 << 20);
     assert_eq!(Plan::parse(&text, Format::Toml).unwrap().cases.len(), 5_000);
 }
+
+#[test]
+fn a_case_is_limited_by_what_all_its_contenders_hold() {
+    let refusal = |contenders: usize, case: &str| {
+        let contenders = vec!["{ engine = 'candle' }"; contenders].join(", ");
+        let text = format!("contenders = [{contenders}]\ncases = [{{ {case} }}]");
+        Plan::parse(&text, Format::Toml).err().map(|problems| problems.to_string())
+    };
+    for (most, case, words) in [
+        (1, "op = 'relu', inputs = [[134217728]]", "outputs of all contenders take 1024 MiB"),
+        (24, "op = 'relu', inputs = [[8388608]]", "the limit of 24"),
+        (3, "op = 'relu', inputs = [[8192, 8192]]", "fewer contenders"),
+        (4, "op = 'sum', inputs = [[268435455]]", "tensors of all contenders take 5120 MiB"),
+        (1, "op = 'quantize', inputs = [[67108864]], config = {}", "outputs of all contenders"),
+    ] {
+        assert_eq!(refusal(most, case), None);
+        assert!(refusal(most + 1, case).is_some_and(|it| it.contains(words)), "{case}");
+    }
+    assert!(
+        refusal(1, "op = 'quantize', inputs = [[67108865]], config = {}").unwrap().contains("`quantize`")
+    );
+}
