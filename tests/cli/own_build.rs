@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use cargo_metadata::{Dependency, MetadataCommand};
-use tensormark::cli::build::origin::{Origin, Package};
+use tensormark::cli::build::origin::{Origin, Package, strays};
 use tensormark::cli::build::workspace::Workspace;
 use tensormark_suite::Engine;
 
@@ -11,7 +11,7 @@ use crate::support::Sandbox;
 
 fn package(folder: &str, name: &str) -> Package {
     let manifest_path = format!("{folder}/{name}/Cargo.toml").into();
-    Package { name: name.into(), version: "0.99.0-pre.1".into(), manifest_path }
+    Package { name: name.into(), version: "0.99.0-pre.1".into(), manifest_path, dependencies: Vec::new() }
 }
 
 fn checkout(names: &[&str]) -> Vec<Package> {
@@ -44,6 +44,28 @@ fn another_release_is_not_held_back_by_the_other_engines() {
             assert!(!workspace.engine_crates.iter().any(|it| it.starts_with(name)), "{name} in {engine}");
         }
     }
+}
+
+#[test]
+fn a_release_is_not_mixed_with_the_crates_of_a_later_one() {
+    let used = [
+        ("burn-flex", "0.22.0", "burn-std burn-apart gemm"),
+        ("burn-std", "0.22.1", "burn-newer"),
+        ("burn-newer", "0.22.1", ""),
+        ("burn-apart", "1.4.0", ""),
+        ("gemm", "0.22.1", ""),
+    ];
+    let used = used.map(|(name, version, dependencies)| Package {
+        version: version.into(),
+        dependencies: dependencies.split_whitespace().map(String::from).collect(),
+        ..package("/registry", name)
+    });
+    let mut workspace = Workspace::of_one(Engine::BurnFlex, &Origin::Release("0.22.0".into())).unwrap();
+    let strays = strays("0.22.0", &workspace.engine_crates, &used);
+    assert_eq!(strays, ["burn-std"]);
+    workspace.pin(&strays, "0.22.0");
+    let pinned = engine_dependencies(&workspace).into_iter().find(|it| it.name == "burn-std").unwrap();
+    assert_eq!([pinned.req.to_string(), pinned.target.unwrap().to_string()], ["=0.22.0", "cfg(any())"]);
 }
 
 #[test]

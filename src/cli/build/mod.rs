@@ -8,7 +8,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use cargo_metadata::MetadataCommand;
-use origin::Origin;
+use origin::{Origin, strays};
 use tensormark_protocol::module_file::ModuleFile;
 use tensormark_suite::Engine;
 use workspace::Workspace;
@@ -41,12 +41,7 @@ pub(super) fn build(args: &BuildArgs) -> Result<Exit> {
         (None, Some(version)) => (Origin::Release(version.clone()), format!("release {version}")),
         (None, None) => (Origin::Pinned, "the pinned release".into()),
     };
-    let Workspace { sources, engine_crates, profile } = Workspace::of_one(engine, &origin)?;
-    build_dir.write(&sources)?;
-    let options = ["--all-features", "--filter-platform", TARGET].map(String::from);
-    let used = origin::packages(MetadataCommand::new().current_dir(&build_dir.folder).other_options(options))
-        .with_context(|| format!("Cargo cannot get {engine} from {label}"))?;
-    origin.verify(&engine_crates, &used)?;
+    let Workspace { sources, profile, .. } = resolve(&build_dir, engine, &origin, &label)?;
 
     let rustflags = args.rustflags.clone().unwrap_or_else(|| site_rustflags(&sources, TARGET));
     let source = without_home(&format!("{label}, rustflags \"{rustflags}\""));
@@ -67,6 +62,29 @@ pub(super) fn build(args: &BuildArgs) -> Result<Exit> {
         "Built {engine} from {source}. Name it in a suite:\n\n[[contenders]]\nengine = \"{engine}\"\nmodule = {name}"
     ));
     Ok(Exit::Passed)
+}
+
+/// Writes a workspace in which Cargo takes all of the engine from its origin.
+fn resolve(build_dir: &BuildDir, engine: Engine, origin: &Origin, label: &str) -> Result<Workspace> {
+    let used_by = |workspace: &Workspace| {
+        build_dir.write(&workspace.sources)?;
+        let options = ["--features", engine.name(), "--filter-platform", TARGET].map(String::from);
+        origin::packages(MetadataCommand::new().current_dir(&build_dir.folder).other_options(options))
+            .with_context(|| format!("Cargo cannot get {engine} from {label}"))
+    };
+    let mut workspace = Workspace::of_one(engine, origin)?;
+    let mut used = used_by(&workspace)?;
+    let mut pinned = Vec::new();
+    while let Origin::Release(version) = origin
+        && let strays = strays(version, &workspace.engine_crates, &used)
+        && strays.iter().any(|name| !pinned.contains(name))
+    {
+        pinned.extend(strays);
+        workspace.pin(&pinned, version);
+        used = used_by(&workspace)?;
+    }
+    origin.verify(&workspace.engine_crates, &used)?;
+    Ok(workspace)
 }
 
 fn site_rustflags(sources: &Sources, target: &str) -> String {

@@ -14,6 +14,7 @@ pub struct Package {
     pub name: String,
     pub version: String,
     pub manifest_path: PathBuf,
+    pub dependencies: Vec<String>,
 }
 
 /// What this `cargo metadata` lists.
@@ -22,6 +23,7 @@ pub fn packages(metadata: &MetadataCommand) -> Result<Vec<Package>> {
         name: package.name.to_string(),
         version: package.version.to_string(),
         manifest_path: package.manifest_path.into(),
+        dependencies: package.dependencies.into_iter().map(|dependency| dependency.name).collect(),
     });
     Ok(packages.collect())
 }
@@ -66,7 +68,7 @@ impl Origin {
         for name in engine_crates {
             ensure!(used.iter().any(|package| package.name == *name), "Cargo would build without {name}");
         }
-        for Package { name, version, manifest_path } in used {
+        for Package { name, version, manifest_path, .. } in used {
             match self {
                 Self::Pinned => {}
                 Self::Release(wanted) => ensure!(
@@ -84,4 +86,16 @@ impl Origin {
         }
         Ok(())
     }
+}
+
+/// The crates that a release's own depend on, and that Cargo would take from a later release: `^0.22.0` lets it
+/// take 0.22.1. What those depend on in turn shows only once they are pinned.
+pub fn strays(wanted: &str, engine_crates: &[String], used: &[Package]) -> Vec<String> {
+    let is_kin = |package: &&Package| {
+        engine_crates.iter().any(|name| name.split('-').next() == package.name.split('-').next())
+            && package.version.split('.').take(2).eq(wanted.split('.').take(2))
+    };
+    let (released, later): (Vec<_>, Vec<_>) = used.iter().filter(is_kin).partition(|it| it.version == wanted);
+    let names = later.into_iter().map(|package| package.name.clone());
+    names.filter(|name| released.iter().any(|package| package.dependencies.contains(name))).collect()
 }

@@ -19,6 +19,7 @@ pub struct Workspace {
     pub engine_crates: Vec<String>,
     /// The one with which the site builds this engine.
     pub profile: String,
+    adapter_manifest: String,
 }
 
 impl Workspace {
@@ -40,7 +41,16 @@ impl Workspace {
         let root = root_manifest(read_toml(&sources, "Cargo.toml"), folder, origin);
         write_toml(&mut sources, "Cargo.toml", &root);
         let profile = site_profile(&sources, engine).with_context(|| format!("the site has no {engine}"))?;
-        Ok(Self { sources, engine_crates, profile })
+        Ok(Self { sources, engine_crates, profile, adapter_manifest: format!("{folder}/Cargo.toml") })
+    }
+
+    /// Holds more crates to a version. They are listed for a target that never matches, so none is built for it.
+    pub fn pin(&mut self, crates: &[String], version: &str) {
+        let mut manifest = read_toml(&self.sources, &self.adapter_manifest);
+        let pins = crates.iter().map(|name| (name.clone(), format!("={version}").into())).collect();
+        let targets = manifest["target"].as_table_mut().expect("an engine is a dependency for wasm only");
+        targets.insert("cfg(any())".into(), table("dependencies", Value::Table(pins)));
+        write_toml(&mut self.sources, &self.adapter_manifest, &manifest);
     }
 }
 
