@@ -86,5 +86,5 @@ fn baseline_passed(report: &Report, trial: &StabilityResult) -> bool {
 }
 
 fn name(row: Row) -> String {
-    format!("{} on {}", row.result().contender, row.case.name)
+    format!("{} on {}", words::label(row.result()), row.case.name)
 }

@@ -5,10 +5,12 @@ use tensormark::cli::print;
 use tensormark::remote::ChangeTracker;
 use tensormark_protocol::Curves;
 use tensormark_report::ContenderResult;
+use tensormark_report::WarningKind;
 use tensormark_report::{Changes, Environment, LiveReport, Report, StabilityResult, Status};
 use tensormark_run::Progress;
 use tensormark_suite::{Format, Plan, Scenario};
 use tensormark_testing::reports::{run_with, timed, with_status};
+use tensormark_view::calibrate;
 
 const STEADY: [u64; 8] = [1000, 1001, 999, 1000, 1002, 998, 1000, 1001];
 const SLOWER: [u64; 8] = [2000, 2001, 1999, 2003, 2002, 1998, 2000, 2001];
@@ -88,6 +90,16 @@ fn a_run_passes_only_on_evidence() {
 fn rows_that_were_not_compared_are_counted() {
     assert!(
         print::report(&report([Status::Unsupported, Status::Ok], STEADY), 80).contains("; 1 not compared.")
+    );
+}
+
+#[test]
+fn a_cancelled_calibration_gives_no_finding_and_no_advice() {
+    let mut run = LiveReport::new(&calibrate::suite().plan().unwrap(), Environment::default(), String::new());
+    run.warn(WarningKind::Noisy { spread_percent: 20.0 });
+    assert_eq!(
+        print::calibration(&run.end(Some(WarningKind::Cancelled)), 100),
+        "Unfinished: the calibration was cancelled, so it says nothing about this machine.\n"
     );
 }
 

@@ -3,6 +3,7 @@
 
 mod browsers;
 mod checks;
+mod conclusions;
 mod conditions;
 mod faults;
 mod gate;

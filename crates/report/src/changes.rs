@@ -60,7 +60,8 @@ impl Changes {
                     report.stability.push(Format::Json.read(json)?);
                 }
                 Some(trial) => {
-                    *report.stability.get_mut(trial).ok_or_else(foreign)? = Format::Json.read(json)?
+                    let row = report.stability.get_mut(trial).ok_or_else(foreign)?;
+                    *row = Format::Json.read(json)?;
                 }
             }
         }

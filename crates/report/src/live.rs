@@ -111,7 +111,7 @@ impl LiveReport {
             self.add_comparisons(case);
         }
         // An earlier version's totals stand, unless it saved rows after them.
-        if is_ours || self.check_sums().is_err() {
+        if is_ours || self.totals.is_empty() || self.check_sums().is_err() {
             (self.totals, self.fastest_in_total) = self.sum_totals();
         }
         self.0

@@ -14,7 +14,8 @@ fn from_format_1(report: &mut Report) {
     report.running = !report.complete && !report.has_ending_warning();
     for case in &mut report.cases {
         case.finished = report.complete || looks_finished(case);
-        for (result, contender) in case.results.iter_mut().zip(&report.suite.contenders) {
+        let results = case.results.iter_mut().zip(&report.suite.contenders);
+        for (result, contender) in results.filter(|(_, contender)| contender.weights.is_some()) {
             // Only the label is put right. Unlike work keeps the verdict that it was given.
             result.deviation = case.case.deviation(contender).filter(|it| it.is_comparable());
         }

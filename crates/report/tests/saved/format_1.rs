@@ -2,12 +2,15 @@ use serde_json::{Value, json, to_value};
 use sha2::{Digest, Sha256};
 use tensormark_report::bundle::Bundle;
 use tensormark_report::stats::Verdict;
-use tensormark_report::{Changes, LiveReport, Report, ReportView, RunState, Standing, Status};
+use tensormark_report::{Changes, LiveReport, Report, ReportView, RunState, Standing};
 
 use crate::json;
 
-/// Both were written by the release of format 1.
+/// These were written by the release of format 1.
 const REPORT: &str = include_str!("../../../../tests/fixtures/report-format-1.json");
+/// With a sweep, a wrong answer, a cast that does nothing, a quantized contender and stability trials.
+const DECIDED: &str = include_str!("../../../../tests/fixtures/report-format-1-decided.json");
+const CANCELLED: &str = include_str!("../../../../tests/fixtures/report-format-1-cancelled.json");
 const DATABASE: &str = include_str!("../../../../tests/fixtures/database-format-1.json");
 
 fn assert_holds(new: &Value, old: &Value, at: &str) {
@@ -25,10 +28,14 @@ fn assert_holds(new: &Value, old: &Value, at: &str) {
 
 #[test]
 fn every_saved_value_is_kept_and_survives_saving_again() {
-    let report = Report::parse(REPORT).unwrap();
-    assert!(report.format == 2 && report.is_by_earlier_method() && report.state() == RunState::Complete);
-    assert_holds(&to_value(&report).unwrap(), &serde_json::from_str(REPORT).unwrap(), "");
-    assert_eq!(Report::parse(&json(&report)).unwrap(), report);
+    for (text, state) in
+        [(REPORT, RunState::Complete), (DECIDED, RunState::Complete), (CANCELLED, RunState::Cancelled)]
+    {
+        let report = Report::parse(text).unwrap();
+        assert!(report.format == 2 && report.is_by_earlier_method() && report.state() == state);
+        assert_holds(&to_value(&report).unwrap(), &serde_json::from_str(text).unwrap(), "");
+        assert_eq!(Report::parse(&json(&report)).unwrap(), report);
+    }
 }
 
 #[test]
@@ -56,18 +63,23 @@ fn an_old_report_must_still_agree_with_itself() {
 
 #[test]
 fn the_saved_digests_are_those_of_the_bundles() {
-    let report = Report::parse(REPORT).unwrap();
-    let mut checked = 0;
-    for (case, contender) in [(0, 1), (0, 2), (1, 1)] {
-        let inputs = &report.cases[case].results[contender].comparison.as_ref().unwrap().inputs;
-        for (side, saved) in [(0, &inputs.baseline), (contender, &inputs.candidate)] {
-            for (bundle, saved) in Bundle::series(&report, case, side).zip(saved) {
-                assert_eq!(format!("{:x}", Sha256::digest(bundle.files()[0].1)), saved.manifest_sha256);
-                checked += 1;
+    for text in [REPORT, DECIDED, CANCELLED] {
+        let report = Report::parse(text).unwrap();
+        let mut checked = 0;
+        for (case, row) in report.cases.iter().enumerate() {
+            for (contender, result) in row.results.iter().enumerate().skip(1) {
+                let inputs = &result.comparison.as_ref().unwrap().inputs;
+                let bundles = |side| Bundle::series(&report, case, side);
+                for (bundle, saved) in
+                    bundles(0).zip(&inputs.baseline).chain(bundles(contender).zip(&inputs.candidate))
+                {
+                    assert_eq!(format!("{:x}", Sha256::digest(bundle.files()[0].1)), saved.manifest_sha256);
+                    checked += 1;
+                }
             }
         }
+        assert!(checked > 0 && checked == text.matches("manifest_sha256").count());
     }
-    assert_eq!(checked, 26);
 }
 
 #[test]
@@ -76,6 +88,6 @@ fn a_run_that_was_left_in_the_history_opens_with_its_later_rows() {
     let [snapshot, row] = [&stores["reports"][1][1], &stores["cases"][0][1]].map(|it| it.as_str().unwrap());
     let report = LiveReport::restore(snapshot, &Changes { parts: vec![(0, row.into())] }).unwrap().abandon();
     assert_holds(&to_value(&report.cases[0]).unwrap(), &serde_json::from_str(row).unwrap(), "");
-    assert_eq!((report.state(), report.cases[1].results[0].status), (RunState::Stopped, Status::Cancelled));
+    assert_eq!((report.state(), report.totals.len()), (RunState::Stopped, 3));
     assert_eq!(Report::parse(&json(&report)).unwrap(), report);
 }

@@ -36,7 +36,7 @@ pub fn pair(a: &Report, b: &Report) -> Pairing {
             let b = Row { view: b.view(), case: &b.cases[case_b], contender: contender_b };
             let ratio =
                 time_ns(a).zip(time_ns(b)).map(|(a, b)| words::significant(b.estimate / a.estimate, 3));
-            let contender = name(&a.result().contender, &b.result().contender);
+            let contender = name(&words::label(a.result()), &words::label(b.result()));
             rows.push(vec![
                 name(&a.case.name, &b.case.name),
                 contender,

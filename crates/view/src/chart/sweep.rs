@@ -197,7 +197,7 @@ impl Sweep<'_> {
                 Stroke::Thin,
             );
             chart.marker(at, style);
-            let (name, variable) = (&row.result().contender, &point.variable);
+            let (name, variable) = (words::label(row.result()), &point.variable);
             chart.spot(
                 at,
                 format!("{name} at {variable} = {size}\n{} {}", words::interval(value), rate.unit()),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tensormark_report::{CaseReport, Report, Standing, Status};
+use tensormark_report::{CaseReport, ContenderResult, Report, Standing, Status};
 
 use super::{counted, duration, label, list, total_label};
 use crate::calibrate::Calibration;
@@ -110,14 +110,17 @@ fn cases(report: &Report) -> Vec<String> {
     clauses
 }
 
-/// How many cases give each contender this standing, most first.
+/// How many cases give each contender this standing.
 fn by_contender(standings: &[(&CaseReport, Standing)], kind: fn(usize) -> Standing) -> Vec<(String, usize)> {
+    count_by_label(standings.iter().filter_map(|&(case, standing)| {
+        (0..case.results.len()).find(|&place| kind(place) == standing).map(|place| &case.results[place])
+    }))
+}
+
+/// Most first.
+fn count_by_label<'a>(results: impl Iterator<Item = &'a ContenderResult>) -> Vec<(String, usize)> {
     let mut counts = BTreeMap::<String, usize>::new();
-    for &(case, standing) in standings {
-        if let Some(place) = (0..case.results.len()).find(|&place| kind(place) == standing) {
-            *counts.entry(label(&case.results[place])).or_default() += 1;
-        }
-    }
+    results.for_each(|result| *counts.entry(label(result)).or_default() += 1);
     let mut counts = Vec::from_iter(counts);
     counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
     counts
@@ -131,10 +134,13 @@ fn faults(report: &Report) -> Vec<String> {
         (Status::Unchecked, "is unchecked"),
     ];
     let mut clauses = Vec::new();
-    for (index, name) in report.contenders().iter().enumerate() {
+    for place in 0..report.suite.contenders.len() {
         for (status, verb) in kinds {
-            let count = report.cases.iter().filter(|case| case.results[index].status == status).count();
-            clauses.extend((count > 0).then(|| format!("{name} {verb} in {}", counted(count, "case"))));
+            let results = report.cases.iter().map(|case| &case.results[place]);
+            let counts = count_by_label(results.filter(|result| result.status == status));
+            clauses.extend(
+                counts.iter().map(|(name, count)| format!("{name} {verb} in {}", counted(*count, "case"))),
+            );
         }
     }
     clauses

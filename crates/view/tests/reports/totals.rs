@@ -149,9 +149,13 @@ fn markdown_gives_what_is_needed_to_check_a_total() {
     let suite = presets::find("smollm2-decode").unwrap().text;
     let rows = vec![[1.0, 2.0, 3.0].map(timed); tensormark_testing::plan(suite).cases.len()];
     let markdown = text(Export::Markdown, &run_with(suite, rows).end(None));
-    for expected in
-        ["No embeddings, rotary positions", "1×576, 576×576 | 1×576 | 60 |", "Started: 2026-01-01 00:00 UTC"]
-    {
+    for expected in [
+        "of one token with 256 cached",
+        "#### Left out of the model",
+        "otary positions",
+        "1×576, 576×576 | 1×576 | 60 |",
+        "Started: 2026-01-01 00:00 UTC",
+    ] {
         assert!(markdown.contains(expected), "{expected} in {markdown}");
     }
 }
