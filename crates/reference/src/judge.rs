@@ -1,6 +1,7 @@
 //! One answer against the right one, element by element and as a whole.
 
 use crate::formula::unravel;
+use crate::operand::Rounding;
 use crate::tolerance::{Expected, Precision};
 use tensormark_protocol::{CheckResult, Output, WorstElement};
 use tensormark_suite::{Case, DType};
@@ -174,6 +175,16 @@ impl<'a> Judge<'a> {
             return Some(format!(
                 "{undetermined} of {all} elements cannot be computed in {format}, so they could not be judged; \
                  use finite inputs nearer to 1 in size{or_wider}"
+            ));
+        }
+
+        let rounding = Rounding::of(&self.output.contender);
+        let is_lost = |input| rounding.erases(input) || rounding.overflow(input).is_some();
+        if finite.magnitudes == 0.0 && (self.too_large > 0 || self.case.inputs.iter().any(is_lost)) {
+            return Some(format!(
+                "nothing but zeros, infinities or NaN is left of the answer in {}, so a wrong one would pass too; \
+                 use inputs nearer to 1 in size{or_wider}",
+                self.range.dtype
             ));
         }
 

@@ -39,6 +39,12 @@ impl Rounding {
         }
     }
 
+    /// Whether all of this input becomes zero, though it was not.
+    pub fn erases(self, input: &Input) -> bool {
+        let values = telling_values(input);
+        values.iter().any(|&value| value != 0.0) && values.iter().all(|&value| self.apply(value) == 0.0)
+    }
+
     /// The dtype in which some finite value of this input becomes infinite.
     pub fn overflow(self, input: &Input) -> Option<DType> {
         let values = telling_values(input);

@@ -139,8 +139,9 @@ fn a_run_that_stalls_fails_however_long_it_is() {
     assert_eq!(run("bf16", "kind = 'sgd', lr = 0.02").error_message, None);
 
     // Half the step gets most of the way, and ends at seven times the loss.
-    let slow = set_up("noisy_gradients", "kind = 'sgd', lr = 0.02", "num_steps = 100", "dtype = 'bf16'");
-    assert_fails(&judged(slow, 0.5), &["step 100: the loss is"]);
+    let slow =
+        set_up("noisy_gradients", "kind = 'sgd', lr = 0.002", "num_steps = 1000, tolerance = 0.01", "");
+    assert_fails(&judged(slow, 0.5), &["step 1000: the loss is"]);
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::{SEED, case, contender, judge, request};
 fn every_operation() -> Vec<Case> {
     let cases = [
         "op = 'matmul'; inputs = [[2, 5, 7], [7, 5]]",
+        "op = 'linear'; inputs = [[2, 5, 7], [5, 7], [5]]",
         "op = 'conv1d'; inputs = [[2, 3, 5], [5, 3, 3], [5]]; padding = 1",
         "op = 'conv2d'; inputs = [[2, 4, 7, 7], [4, 2, 3, 3]]; stride = 2; padding = 1; groups = 2",
         "op = 'conv3d'; inputs = [[2, 2, 3, 5, 5], [2, 2, 2, 2, 2]]",

@@ -45,6 +45,17 @@ fn a_tolerance_as_large_as_the_answer_leaves_it_unchecked_until_the_dtype_is_wid
 }
 
 #[test]
+fn an_answer_of_which_the_dtype_holds_nothing_is_unchecked() {
+    for input in ["values = [1000]", "values = [1e6]", "scale = 1e-10"] {
+        let keys = format!("op = 'sum'; inputs = [{{ shape = [2, 100], {input} }}]");
+        assert!(why_unchecked(&keys, DType::F16).expect(input).contains("is left of the answer in f16"));
+        assert_eq!(why_unchecked(&keys, DType::F32), None);
+    }
+    let mask = "op = 'add'; inputs = [[8], { shape = [8], values = [0, -1e9] }]";
+    assert_eq!(why_unchecked(mask, DType::F16), None);
+}
+
+#[test]
 fn weights_that_lose_everything_leave_the_answer_unchecked() {
     let case = case("op = 'matmul'; inputs = [[4, 256], { shape = [256, 32], fill = 'normal' }]");
     let mut contender = contender(DType::F32);
