@@ -4,20 +4,43 @@ use serde::{Deserialize, Serialize};
 use tensormark_report::Report;
 use tensormark_view::words;
 
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
 /// A line of the history. It is stored apart from the report, so that listing reads no report.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     pub id: String,
     pub name: String,
     pub started_at: String,
     pub answer: String,
     pub complete: bool,
+    /// The version that worded the answer, once the run had ended. Any other makes it again from the report.
+    #[serde(default)]
+    pub summarized_by: Option<String>,
 }
 
 impl Summary {
     pub fn of(report: &Report, id: String, name: String) -> Self {
         let (started_at, complete) = (report.started_at.clone(), report.complete);
-        Self { id, name, started_at, answer: words::answer(report), complete }
+        Self {
+            id,
+            name,
+            started_at,
+            answer: words::answer(report),
+            complete,
+            summarized_by: (!report.running).then(|| VERSION.into()),
+        }
+    }
+
+    /// From the database. One that is unreadable keeps its place, since its report may be whole.
+    pub fn read(id: String, json: &str) -> Self {
+        let unreadable = |_| Self { name: "Recovered run".into(), ..Self::default() };
+        Self { id, ..serde_json::from_str(json).unwrap_or_else(unreadable) }
+    }
+
+    /// Whether it says what the report would.
+    pub fn is_current(&self) -> bool {
+        self.summarized_by.as_deref() == Some(VERSION)
     }
 
     /// For an export: letters and digits in any script, and the start time.

@@ -2,6 +2,7 @@
 //!
 //! It must not know any engine's library. It is not a stable interface.
 
+pub mod drafts;
 pub mod history;
 pub mod link;
 pub mod opened;

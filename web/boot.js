@@ -6,14 +6,6 @@ const digests = JSON.parse(listing);
 /** @param {string} file */
 const urlOf = (file) => `./${file}?${digests[file]}`;
 
-/** @param {string} name */
-async function start(name) {
-  /** @type {{ default: (options: { module_or_path: string }) => Promise<unknown>, serveJob?: () => boolean }} */
-  const glue = await import(urlOf(`${name}.js`));
-  await glue.default({ module_or_path: urlOf(`${name}_bg.wasm`) });
-  return glue;
-}
-
 async function boot() {
   const mayBeJob = location.hash.startsWith("#job=");
   // The CLI sends the isolation headers itself, and its browser profile lasts for one run.
@@ -22,9 +14,9 @@ async function boot() {
   const offline = keepsCopy ? await import(urlOf("offline.js")) : undefined;
   await offline?.seekIsolation();
 
-  const isJob = mayBeJob && (await start("runner")).serveJob?.();
-  if (!isJob) await start("page");
-  document.getElementById("loading")?.remove();
+  /** @type {{ default: (options: { module_or_path: string }) => Promise<unknown> }} */
+  const glue = await import(urlOf("page.js"));
+  await glue.default({ module_or_path: urlOf("page_bg.wasm") });
   offline?.keepCopy(listing).catch((error) => console.warn("No offline copy was kept:", error));
 }
 

@@ -1,5 +1,10 @@
-//! The page's first screen: the shell and the editor. The rest is in the runner.
+//! The page: the workbench, or the job that the CLI opened it for.
+
+use tensormark::{browser, ui};
 
 fn main() {
-    leptos::mount::mount_to_body(tensormark::ui::shell);
+    match browser::remote::serve_job() {
+        true => ui::end_loading(),
+        false => ui::start(),
+    }
 }

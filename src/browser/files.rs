@@ -29,17 +29,20 @@ fn try_download(name: &str, media_type: &str, bytes: &[u8]) -> Result<(), JsValu
     Ok(())
 }
 
-/// Where the browser refuses the clipboard, as it does over plain HTTP, shows the text to copy by hand.
-pub fn copy_text(text: &str) {
+/// Resolves to whether the text is on the clipboard. Where the browser refuses, as it does over plain HTTP,
+/// shows the text to copy by hand.
+pub fn copy_text(text: &str) -> impl Future<Output = bool> + use<> {
+    // Browsers allow this only while they handle the click.
     let written = window().is_secure_context().then(|| window().navigator().clipboard().write_text(text));
     let text = text.to_owned();
-    wasm_bindgen_futures::spawn_local(async move {
-        let copied = match written {
+    async move {
+        let is_copied = match written {
             Some(promise) => JsFuture::from(promise).await.is_ok(),
             None => false,
         };
-        if !copied {
+        if !is_copied {
             let _ = window().prompt_with_message_and_default("The clipboard was refused. Copy this:", &text);
         }
-    });
+        is_copied
+    }
 }

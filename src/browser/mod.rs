@@ -4,14 +4,16 @@ mod conditions;
 mod connection;
 pub mod files;
 mod host;
-pub mod memory;
+pub mod journal;
+pub mod lock;
+pub mod preference;
 pub mod remote;
 mod site;
 pub mod store;
 
 pub use connection::Connection;
 pub use host::BrowserHost;
-pub use site::{import_module, url_of};
+pub use site::url_of;
 use wasm_bindgen::{JsCast, JsValue};
 
 pub fn window() -> web_sys::Window {

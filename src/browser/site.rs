@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use futures_util::future::try_join;
-use js_sys::{Array, Object, Reflect, Uint8Array};
+use js_sys::{Array, Uint8Array};
 use sha2::{Digest, Sha256};
 use tensormark_protocol::module_file::ModuleFile;
 use wasm_bindgen::prelude::*;
@@ -40,28 +40,6 @@ impl Drop for Code {
         // Only a blob's URL can be revoked; for any other this does nothing.
         Url::revoke_object_url(&self.glue_url).ok();
     }
-}
-
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(catch, js_name = import)]
-    async fn import_script(url: &str) -> Result<JsValue, JsValue>;
-
-    /// wasm-bindgen's output for its `web` target.
-    type Glue;
-    #[wasm_bindgen(method, catch, js_name = "default")]
-    async fn start(this: &Glue, options: &Object) -> Result<JsValue, JsValue>;
-}
-
-/// Starts one of the site's modules on this thread, and returns its exports.
-pub async fn import_module(name: &str) -> Result<JsValue, String> {
-    let code = Code::of_site(name).await?;
-    let failed = |error: JsValue| error_text(&error);
-    let glue = import_script(&format!("./{}", code.glue_url)).await.map_err(failed)?;
-    let options = Object::new();
-    Reflect::set(&options, &"module_or_path".into(), &code.wasm).map_err(failed)?;
-    glue.unchecked_ref::<Glue>().start(&options).await.map_err(failed)?;
-    Ok(glue)
 }
 
 /// The digest in the query keeps a cache from answering with another build's file.

@@ -2,76 +2,68 @@
 
 use leptos::ev;
 use leptos::prelude::*;
-use tensormark_view::editor::Undo;
+use tensormark_view::export::Export;
 
-use super::editor;
-use super::messages::{Notice, Request, Tab};
-use super::state::App;
-use super::widgets::{block, button, file_button, focus, heading, memo, paragraph, span, watching, when};
-use crate::browser::memory::Memory;
+use super::editor::Editor;
+use super::history::History;
+use super::results_tab::ResultsTab;
+use super::state::{App, Notice, Tab};
+use super::tools::Tools;
+use super::widgets::{button, focus, memo, watching, when};
+use crate::browser::preference::Preference;
 use crate::browser::url_of;
 
 const TABS: [(Tab, &str); 4] =
     [(Tab::Suite, "Suite"), (Tab::Results, "Results"), (Tab::History, "History"), (Tab::Tools, "Tools")];
 
-pub fn shell() -> impl IntoView {
-    let app = App::restored();
-    provide_context(app);
+#[component]
+pub fn Shell() -> AnyView {
+    let app = App::get();
     window_event_listener(ev::hashchange, move |_| _ = app.open_link());
-    let is_dragging = accept_drops(app);
+    window_event_listener(ev::focus, move |_| app.refresh());
+    window_event_listener(ev::beforeunload, move |event| {
+        if app.editing.drafts.would_lose_edits() {
+            event.prevent_default();
+        }
+    });
     // web/offline.js holds its downloads back while this is true.
     Effect::new(move || set_root_attribute("data-busy", &app.is_busy.get().to_string()));
 
-    let icon = url_of("icon.svg").ok();
     let tab = |(tab, label): (Tab, &'static str)| {
         let current = move || (app.tab.get() == tab).then_some("page");
         view! { <button type="button" aria-current=current on:click=move |_| app.select(tab)>{label}</button> }
+            .into_any()
     };
-    let content = move |tab| match tab {
-        Tab::Suite => editor::editor(),
-        // The runner draws the rest, beside this.
-        Tab::Results => when(memo(move || !app.has_results.get()), move || no_results(app)),
-        Tab::History | Tab::Tools => {
-            when(memo(move || !app.has_runner.get()), || paragraph("muted", "Loading…"))
-        }
+    let content = |tab| match tab {
+        Tab::Suite => view! { <Editor /> }.into_any(),
+        Tab::Results => view! { <ResultsTab /> }.into_any(),
+        Tab::History => view! { <History /> }.into_any(),
+        Tab::Tools => view! { <Tools /> }.into_any(),
     };
     view! {
         <header class="masthead">
             <div class="masthead-row">
-                <span class="brand"><img src=icon alt="" />"tensormark"</span>
+                <span class="brand"><img src=url_of("icon.svg").ok() alt="" />"tensormark"</span>
                 <nav aria-label="Views">{Vec::from(TABS.map(tab))}</nav>
-                {theme_button()}
+                <ThemeButton />
             </div>
-            {when(app.is_busy, move || progress(app))}
+            {when(app.is_busy, || view! { <JobBar /> }.into_any())}
         </header>
         <main id="main" tabindex="-1">{watching(move || app.tab.get(), content)}</main>
-        <div class="notices" role="status">{watching(move || app.notice.get(), move |it| notice(app, it))}</div>
-        {when(memo(move || is_dragging.get()), || block("drop-target", vec![span("", "Drop a suite, a report or an ONNX model")]))}
+        <div class="notices" role="status">
+            {watching(move || app.notices.current(), |it| it.map(|notice| view! { <NoticeBar notice /> }).into_any())}
+        </div>
+        <DropTarget />
     }
+    .into_any()
 }
 
-fn no_results(app: App) -> AnyView {
-    let actions = vec![
-        editor::run_button(app),
-        file_button("Open a report", ".json", Box::new(move |file| app.open_file(file))),
-    ];
-    block(
-        "card empty",
-        vec![
-            heading("No results yet"),
-            paragraph(
-                "muted",
-                "Run the suite, or drop a report from the command line or from another device here.",
-            ),
-            block("cluster", actions),
-        ],
-    )
-}
-
-fn progress(app: App) -> AnyView {
+#[component]
+fn JobBar() -> AnyView {
+    let app = App::get();
     let job = move || app.job.get().unwrap_or_default();
     let cancel = move || {
-        app.ask(Request::Cancel);
+        app.cancel();
         focus("main");
     };
     view! {
@@ -84,31 +76,43 @@ fn progress(app: App) -> AnyView {
     .into_any()
 }
 
-fn notice(app: App, notice: Option<Notice>) -> AnyView {
-    let (class, text, offer) = match notice {
-        None => return ().into_any(),
-        Some(Notice::Info(text)) => ("notice", text, None),
-        Some(Notice::Failure(text)) => ("notice bad", text, None),
-        Some(Notice::Replaced(text)) => {
-            ("notice", text, Some(button("", "Undo", move || app.editing.travel(Undo::back))))
+#[component]
+fn NoticeBar(notice: Notice) -> AnyView {
+    let app = App::get();
+    let (class, message, offer) = match notice {
+        Notice::Info(message) => ("notice", message, None),
+        Notice::Failure(message) => ("notice bad", message, None),
+        Notice::Opened { message, previous } => {
+            let go_back = move || {
+                app.open_draft(previous.clone());
+                focus("main");
+            };
+            ("notice", message, Some(button("", "Go back", go_back)))
         }
-        Some(Notice::Unsaved(text)) => {
-            ("notice bad", text, Some(button("", "Download", move || app.ask(Request::Download))))
+        Notice::Unsaved(message) => {
+            ("notice bad", message, Some(button("", "Download", move || app.export(Export::Json))))
         }
     };
-    let dismiss = button("quiet", "Dismiss", move || app.notice.set(None));
-    block(class, [Some(span("", text)), offer, Some(dismiss)].into_iter().flatten().collect())
+    view! {
+        <div class=class>
+            <span>{message}</span>
+            {offer}
+            {button("quiet", "Dismiss", move || app.notices.dismiss())}
+        </div>
+    }
+    .into_any()
 }
 
-fn theme_button() -> AnyView {
-    let theme = RwSignal::new(Memory::Theme.recall().unwrap_or_else(|| "auto".into()));
+#[component]
+fn ThemeButton() -> AnyView {
+    let theme = RwSignal::new(Preference::Theme.get().unwrap_or_else(|| "auto".into()));
     let switch = move |_| {
         let next = match theme.read_untracked().as_str() {
             "auto" => "dark",
             "dark" => "light",
             _ => "auto",
         };
-        Memory::Theme.keep(next);
+        Preference::Theme.set(next);
         set_root_attribute("data-theme", next);
         theme.set(next.into());
     };
@@ -123,8 +127,9 @@ fn set_root_attribute(name: &str, value: &str) {
 }
 
 /// Opens a file that is dropped anywhere. Dragged text is left to the browser.
-fn accept_drops(app: App) -> RwSignal<bool> {
-    let is_dragging = RwSignal::new(false);
+#[component]
+fn DropTarget() -> AnyView {
+    let (app, is_dragging) = (App::get(), RwSignal::new(false));
     window_event_listener(ev::dragover, move |event| {
         if event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0)) {
             event.prevent_default();
@@ -141,5 +146,7 @@ fn accept_drops(app: App) -> RwSignal<bool> {
             app.open_file(file);
         }
     });
-    is_dragging
+    when(memo(move || is_dragging.get()), || {
+        view! { <div class="drop-target">"Drop a suite, a report or an ONNX model"</div> }.into_any()
+    })
 }

@@ -6,42 +6,57 @@ use leptos::prelude::*;
 use tensormark_hunt::{HuntOptions, HuntReport};
 use tensormark_suite::Format;
 
-use super::runner::{Runner, Unsized};
-use super::widgets::{block, button, button_unless, file_button, heading, live, paragraph, span, subheading};
-use crate::browser::files::copy_text;
+use super::state::{App, Unsized};
+use super::widgets::{FileButton, block, button, button_unless, live, paragraph, span};
 
-pub fn tools(runner: Runner) -> AnyView {
-    let card = |title: &str, about: &str, controls: Vec<AnyView>| {
-        block(
-            "card stack",
-            [subheading(title), paragraph("muted lede", about)].into_iter().chain(controls).collect(),
-        )
-    };
-    let pick = file_button("Pick an .onnx file", ".onnx", Box::new(move |file| runner.open_file(file)));
-    let sizes =
-        live(move || runner.unsized_model.get().map_or(().into_any(), |model| ask_sizes(runner, model)));
-    let import = card(
-        "Import a model",
-        "Each distinct layer of an ONNX model becomes a case. The file never leaves this browser.",
-        vec![block("cluster", vec![pick]), sizes],
-    );
-    let found = live(move || runner.hunted.get().map_or(().into_any(), |report| findings(runner, &report)));
-    let hunt = card(
-        "Hunt for wrong answers",
-        "Tries random small cases on every engine, and shrinks each failure to its simplest form. Nothing is timed.",
-        vec![hunt_controls(runner), found],
-    );
-    let start = button_unless(move || runner.is_busy.get(), "", "Calibrate", move || runner.calibrate());
-    let calibrate = card(
-        "Calibrate this machine",
-        "Times the same code against itself and against slowed copies, to find the smallest difference that shows here.",
-        vec![block("cluster", vec![start])],
-    );
-    block("stack", vec![heading("Tools"), import, hunt, calibrate])
+#[component]
+pub fn Tools() -> AnyView {
+    let app = App::get();
+    view! {
+        <div class="stack">
+            <h1>"Tools"</h1>
+            <Tool
+                title="Import a model"
+                about="Each distinct layer of an ONNX model becomes a case. The file never leaves this browser."
+            >
+                <div class="cluster">
+                    <FileButton label="Pick an .onnx file" accept=".onnx" on_pick=Box::new(move |file| app.open_file(file)) />
+                </div>
+                {live(move || app.unsized_model.get().map(|model| view! { <Sizes model /> }).into_any())}
+            </Tool>
+            <Tool
+                title="Hunt for wrong answers"
+                about="Tries random small cases on every engine, and shrinks each failure to its simplest form. Nothing is timed."
+            >
+                <HuntControls />
+                {live(move || app.hunted.get().map(|report| view! { <Findings report /> }).into_any())}
+            </Tool>
+            <Tool
+                title="Calibrate this machine"
+                about="Times the same code against itself and against slowed copies, to find the smallest difference that shows here."
+            >
+                <div class="cluster">{button_unless(move || app.is_busy.get(), "", "Calibrate", move || app.calibrate())}</div>
+            </Tool>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn Tool(title: &'static str, about: &'static str, children: Children) -> AnyView {
+    view! {
+        <div class="card stack">
+            <h2>{title}</h2>
+            <p class="muted lede">{about}</p>
+            {children()}
+        </div>
+    }
+    .into_any()
 }
 
 /// `value` is None while the field holds anything but a whole number of at least `least`.
-fn whole_number(label: String, least: u64, value: RwSignal<Option<u64>>) -> AnyView {
+#[component]
+fn WholeNumber(#[prop(into)] label: String, least: u64, value: RwSignal<Option<u64>>) -> AnyView {
     let typed =
         move |event| value.set(event_target_value(&event).trim().parse().ok().filter(|&it| it >= least));
     let start = value.get_untracked().map(|it| it.to_string()).unwrap_or_default();
@@ -54,51 +69,53 @@ fn whole_number(label: String, least: u64, value: RwSignal<Option<u64>>) -> AnyV
     .into_any()
 }
 
-fn ask_sizes(runner: Runner, Unsized { file, dims }: Unsized) -> AnyView {
-    let question = format!("{} has symbolic dimensions. Give each a size of at least 1.", file.name());
+#[component]
+fn Sizes(model: Unsized) -> AnyView {
+    let (app, Unsized { file, dims }) = (App::get(), model);
+    let question = format!("{} has symbolic dimensions. Give each a size.", file.name());
     let values =
         StoredValue::new(dims.into_iter().map(|name| (name, RwSignal::new(None))).collect::<Vec<_>>());
     let sizes = move || -> Option<BTreeMap<_, _>> {
         values.get_value().into_iter().map(|(name, size)| Some((name, size.get()?))).collect()
     };
-    let import = move || untrack(sizes).into_iter().for_each(|sizes| runner.import(file.clone(), sizes));
-    let mut controls: Vec<_> =
-        values.get_value().into_iter().map(|(name, size)| whole_number(name, 1, size)).collect();
-    controls.push(button_unless(
-        move || runner.is_busy.get() || sizes().is_none(),
-        "primary",
-        "Import",
-        import,
-    ));
+    let import = move || untrack(sizes).into_iter().for_each(|sizes| app.import(file.clone(), sizes));
+    let field = |(label, value): (String, _)| view! { <WholeNumber label least=0 value /> }.into_any();
+    let mut controls: Vec<_> = values.get_value().into_iter().map(field).collect();
+    controls.push(button_unless(move || app.is_busy.get() || sizes().is_none(), "primary", "Import", import));
     block("stack", vec![paragraph("note", question), block("cluster controls", controls)])
 }
 
-fn hunt_controls(runner: Runner) -> AnyView {
-    let default = HuntOptions::default();
+#[component]
+fn HuntControls() -> AnyView {
+    let (app, default) = (App::get(), HuntOptions::default());
     let (seconds, seed) = (RwSignal::new(Some(default.seconds as u64)), RwSignal::new(Some(default.seed)));
     let options = move || Some(HuntOptions { seconds: seconds.get()? as f64, seed: seed.get()? });
-    let start = move || untrack(options).into_iter().for_each(|options| runner.hunt(options));
-    let controls = vec![
-        whole_number("Seconds".into(), 1, seconds),
-        whole_number("Seed".into(), 0, seed),
-        button_unless(move || runner.is_busy.get() || options().is_none(), "", "Hunt", start),
-    ];
-    block("cluster controls", controls)
+    let start = move || untrack(options).into_iter().for_each(|options| app.hunt(options));
+    view! {
+        <div class="cluster controls">
+            <WholeNumber label="Seconds" least=1 value=seconds />
+            <WholeNumber label="Seed" least=0 value=seed />
+            {button_unless(move || app.is_busy.get() || options().is_none(), "", "Hunt", start)}
+        </div>
+    }
+    .into_any()
 }
 
-fn findings(runner: Runner, report: &HuntReport) -> AnyView {
+#[component]
+fn Findings(report: HuntReport) -> AnyView {
+    let app = App::get();
     let open = report.to_suite().map(|suite| {
-        button("primary", "Open as a suite", move || {
-            runner.open_suite(suite.to_text(Format::Toml), "what the hunt found")
-        })
+        let open = move || app.open_suite(suite.to_text(Format::Toml), "Hunt", "what the hunt found");
+        button("primary", "Open as a suite", open)
     });
     let mut rows =
         vec![block("run-head", [span("row-title", report.summary())].into_iter().chain(open).collect())];
     rows.extend(report.error.as_ref().map(|error| paragraph("note danger", error)));
     for (index, finding) in report.findings.iter().enumerate() {
         let copy = move || {
-            runner.hunted.read_untracked().iter().for_each(|report| copy_text(&report.bug_report(index)));
-            runner.inform("Copied the bug report as Markdown.");
+            if let Some(report) = &*app.hunted.read_untracked() {
+                app.notices.copy(&report.bug_report(index), "the bug report as Markdown");
+            }
         };
         let title = block(
             "cluster",

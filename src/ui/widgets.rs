@@ -1,8 +1,9 @@
 //! Small pieces that all the views share. They erase their types, which keeps the page small.
 
+use js_sys::{Date, JSON};
 use leptos::html;
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{File, HtmlElement};
 
 pub fn button(class: &'static str, label: impl Into<String>, on_press: impl Fn() + 'static) -> AnyView {
@@ -28,7 +29,8 @@ fn erased_button(
         .into_any()
 }
 
-pub fn file_button(label: &str, accept: &'static str, on_pick: Box<dyn Fn(File)>) -> AnyView {
+#[component]
+pub fn FileButton(label: &'static str, accept: &'static str, on_pick: Box<dyn Fn(File)>) -> AnyView {
     let input = NodeRef::<html::Input>::new();
     let picked = move |_| {
         let Some(input) = input.get_untracked() else { return };
@@ -94,6 +96,13 @@ pub fn heading(text: impl Into<String>) -> AnyView {
 
 pub fn subheading(text: impl Into<String>) -> AnyView {
     html::h2().child(text.into()).into_any()
+}
+
+/// From RFC 3339, or from milliseconds since 1970. Empty for anything else.
+pub fn local_time(time: &JsValue) -> String {
+    let style = JSON::parse(r#"{ "dateStyle": "medium", "timeStyle": "short" }"#).unwrap_or_default();
+    let date = Date::new(time);
+    if date.get_time().is_nan() { String::new() } else { date.to_locale_string("en-GB", &style).into() }
 }
 
 /// Once the page has drawn what the current event changed.

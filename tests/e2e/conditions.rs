@@ -16,7 +16,9 @@ fn a_second_tab_waits_for_the_first() {
     let page = Page::open(Family::Chromium, &server.url);
     page.write_suite(ENDLESS);
     page.press("Run");
-    page.wait_until("navigator.locks.query().then(({ held }) => held.length)");
+    page.wait_until(
+        "navigator.locks.query().then(({ held }) => held.some((it) => it.name.includes('timing')))",
+    );
 
     let first = page.session.get("window").unwrap();
     let second = page.session.post("window/new", json!({ "type": "window" })).unwrap()["handle"].clone();

@@ -39,18 +39,3 @@ fn it_is_isolated_without_headers_takes_a_new_deployment_and_runs_offline() {
         "{requests}"
     );
 }
-
-#[test]
-fn the_editor_needs_no_runner_and_refuses_a_damaged_one_until_it_is_whole() {
-    let site = copy_of_site();
-    let whole = site.read("runner.js");
-    site.write("runner.js", &whole[..100]);
-    let server = Server::isolated(site.path(""));
-    let page = Page::open(Family::Chromium, &server.url);
-    page.press("Run");
-    page.wait_for_text(".notice", "runner.js");
-    assert_eq!((page.count(".job"), page.count("button.run:disabled")), (0, 0));
-
-    site.write("runner.js", whole);
-    run_tiny(&page);
-}

@@ -61,7 +61,7 @@ fn assert_accessible(page: &Page) {
 }
 
 #[test]
-fn form_and_text_stay_in_step_through_errors_undo_and_a_reload() {
+fn form_and_text_stay_in_step_through_errors_a_preset_and_a_reload() {
     let (page, _server) = open(Family::Chromium);
     let (case, shape) = (field("cases[0]"), field("cases[0].inputs[0].shape"));
     page.click(&case);
@@ -81,7 +81,7 @@ fn form_and_text_stay_in_step_through_errors_undo_and_a_reload() {
     assert_accessible(&page);
     page.click(".preset option[value='resnet18']");
     wait_for_value(&page, "#text", "ResNet-18");
-    page.press("Undo");
+    page.press("Go back");
     wait_for_value(&page, "#text", "7x384x?");
     assert_eq!(page.console_errors(), [""; 0]);
 }
@@ -132,7 +132,7 @@ fn a_cancel_and_a_reload_both_keep_the_finished_rows() {
         page.press("Suite");
         start_long_run(&page);
         stop(&page);
-        page.wait_for_text(".run-head", "stopped before the end");
+        page.wait_for_text(".run-head", "the finished rows are kept");
         assert_eq!(page.exported().cases[0].results[1].status, Status::Unsupported);
     }
     page.press("History");

@@ -39,3 +39,21 @@ fn a_file_name_keeps_only_letters_and_digits() {
         "größe-1-2026-01-02-03-04"
     );
 }
+
+#[test]
+fn a_file_of_another_program_is_not_a_suite() {
+    let foreign = [
+        ("package.json", r#"{ "name": "app", "description": "", "format": "esm" }"#),
+        ("list.json", "[1, 2]"),
+        ("Cargo.toml", "[package]\nname = 'app'\n[[bench]]\nname = 'cases'"),
+        ("broken.toml", "[package"),
+        ("empty.toml", ""),
+    ];
+    for (name, text) in foreign {
+        let problem = Opened::read(name, text.into()).unwrap_err();
+        assert!(problem.message.contains("not a suite or a report"), "{name}: {problem}");
+    }
+    for text in ["[[cases]]\nop = ", "[[case]]\nop = 'relu'", "[stability]"] {
+        assert!(matches!(Opened::read("a.toml", text.into()), Ok(Opened::Suite(_))), "{text}");
+    }
+}

@@ -14,10 +14,7 @@ pub fn measure(workload: &Workload) {
     let server = Server::isolated(workload.folder.path(""));
     for measure in [editing, reading, remembering, running] {
         let page = Page::open(Family::Chromium, &server.url);
-        // The runner is fetched once, whatever the size.
-        page.press("History");
-        page.wait_for_text("main", "No runs");
-        page.press("Suite");
+        page.find("button.run");
         measure(&page, workload);
         println!("page, its memory after those: {:.0} MB", crate::renderer_megabytes());
     }

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use tensormark_view::editor::{Control, Node};
 
 use crate::ui::state::App;
-use crate::ui::widgets::{block, file_button, watching};
+use crate::ui::widgets::{FileButton, block, watching};
 
 /// What every kind of control needs.
 #[derive(Clone, Copy)]
@@ -41,7 +41,8 @@ impl Binding {
     }
 }
 
-pub fn field(node: Node, control: Control) -> AnyView {
+#[component]
+pub fn Field(node: Node, control: Control) -> AnyView {
     let (app, field, node) = (App::get(), node.field, StoredValue::new(node));
     let draft = app.editing.draft;
     let value = Memo::new(move |_| node.read_value().value(&draft.read()));
@@ -155,5 +156,5 @@ fn picker(binding: Binding) -> AnyView {
         binding.write(file.name());
         binding.app.pick_module(file.name(), file);
     };
-    file_button("Pick", ".js", Box::new(pick))
+    view! { <FileButton label="Pick" accept=".js" on_pick=Box::new(pick) /> }.into_any()
 }

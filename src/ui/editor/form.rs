@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use tensormark_view::editor::{Action, Kind, Node, Outline, Table, path};
 use tensormark_view::words::counted;
 
-use super::field::field;
+use super::field::Field;
 use crate::ui::state::{App, Editing};
 use crate::ui::widgets::{
     block, button, button_unless, focus, memo, paragraph, span, subheading, watching, when,
@@ -12,7 +12,8 @@ use crate::ui::widgets::{
 
 const ROWS_PER_PAGE: usize = 20;
 
-pub fn form() -> AnyView {
+#[component]
+pub fn Form() -> AnyView {
     let editing = App::get().editing;
     watching(
         move || editing.draft.read().has_form(),
@@ -60,7 +61,7 @@ const GENERAL: &str = "general";
 
 fn node(node: Node) -> AnyView {
     match node.field.kind {
-        Kind::Control(control) => field(node, control),
+        Kind::Control(control) => view! { <Field node control /> }.into_any(),
         Kind::List(_) => list(node),
         Kind::Table(Table::Input | Table::View | Table::Quant) => inline(node),
         Kind::Table(_) => folded(node.clone(), Box::new(move || table(node.clone()))),

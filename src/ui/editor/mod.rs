@@ -1,31 +1,36 @@
 //! The Suite tab: what will run, the Run button, and the form or the text.
 
+mod drafts;
 mod field;
 mod form;
 mod text;
 
 use leptos::ev;
 use leptos::prelude::*;
-use tensormark_suite::{Format, presets};
+use tensormark_suite::Format;
 use tensormark_view::editor::{Draft, Undo};
 use tensormark_view::words::{counted, list};
 
-use super::state::{App, UNTITLED};
-use super::widgets::{block, button, button_unless, file_button, heading, paragraph, span, watching};
+use self::drafts::DraftBar;
+use self::form::Form;
+use self::text::TextEditor;
+use super::state::App;
+use super::widgets::{FileButton, block, button, button_unless, memo, paragraph, span, watching};
 use crate::browser::files::download;
+use crate::drafts::UNTITLED;
+use tensormark_suite::presets;
 
-const TAGLINE: &str = "Which tensor engine is fastest in this browser, and is its answer right?";
-
-pub fn editor() -> AnyView {
+#[component]
+pub fn Editor() -> AnyView {
     let app = App::get();
     let editing = app.editing;
-    // The browser's own undo knows one field at a time, and nothing of presets or rows.
+    // The browser's own undo knows one field at a time, and nothing of rows.
     let shortcuts = window_event_listener(ev::keydown, move |event| {
         let step = match (event.key().to_lowercase().as_str(), event.shift_key()) {
             _ if !(event.ctrl_key() || event.meta_key()) || event.alt_key() => return,
             ("z", false) => Undo::back,
             ("z", true) | ("y", false) => Undo::forward,
-            ("enter", _) if !untrack(|| cannot_run(app)) => return app.run_draft(),
+            ("enter", _) => return app.run_draft(),
             _ => return,
         };
         event.prevent_default();
@@ -33,19 +38,22 @@ pub fn editor() -> AnyView {
     });
     on_cleanup(move || shortcuts.remove());
 
-    let body = move |as_text| if as_text { text::text_editor() } else { form::form() };
-    block(
-        "stack",
-        vec![
-            hero(app),
-            watching(move || app.left_out.get(), left_out),
-            toolbar(app),
-            watching(move || editing.as_text.get(), body),
-        ],
-    )
+    let body = |as_text| {
+        if as_text { view! { <TextEditor /> }.into_any() } else { view! { <Form /> }.into_any() }
+    };
+    view! {
+        <div class="stack">
+            <Hero />
+            {watching(move || app.left_out.get(), |lines| view! { <LeftOut lines /> }.into_any())}
+            <Toolbar />
+            {watching(move || editing.as_text.get(), body)}
+        </div>
+    }
+    .into_any()
 }
 
-fn left_out(lines: Vec<String>) -> AnyView {
+#[component]
+fn LeftOut(lines: Vec<String>) -> AnyView {
     if lines.is_empty() {
         return ().into_any();
     }
@@ -54,45 +62,59 @@ fn left_out(lines: Vec<String>) -> AnyView {
         .into_any()
 }
 
-fn cannot_run(app: App) -> bool {
-    app.is_busy.get()
-        || app.editing.draft.read().plan().is_none_or(|plan| !app.missing_modules(plan).is_empty())
+#[component]
+pub fn RunButton() -> AnyView {
+    let app = App::get();
+    button_unless(move || !app.can_run_draft(), "primary run", "Run", move || app.run_draft())
 }
 
-pub fn run_button(app: App) -> AnyView {
-    button_unless(move || cannot_run(app), "primary run", "Run", move || app.run_draft())
-}
-
-fn hero(app: App) -> AnyView {
-    let draft = app.editing.draft;
+#[component]
+fn Hero() -> AnyView {
+    let app = App::get();
+    let (draft, drafts) = (app.editing.draft, app.editing.drafts);
     // Kept while the text is broken, so that the page does not jump under the caret.
-    let titles = Memo::new(move |last: Option<&[String; 2]>| match last {
-        Some(last) if !draft.read().has_form() => last.clone(),
-        _ => ["name", "description"].map(|key| draft.read().value(key)),
+    let titles = Memo::new(move |last: Option<&[String; 3]>| match last {
+        Some(last) if !draft.read().has_form() && last[0] == drafts.open.read().title => last.clone(),
+        _ => {
+            [drafts.open.read().title.clone(), draft.read().value("name"), draft.read().value("description")]
+        }
     });
-    let about = move || (titles.get(), extent(&draft.read()));
-    let describe = |([name, description], extent): ([String; 2], String)| {
-        let name = heading(if name.is_empty() { UNTITLED } else { &name });
-        let (description, extent) = (paragraph("muted lede", description), paragraph("extent", extent));
-        block("hero-text", vec![paragraph("tagline", TAGLINE), name, description, extent])
-    };
+    let name =
+        memo(move || Some(titles.read()[1].clone()).filter(|it| !it.is_empty()).unwrap_or(UNTITLED.into()));
     let missing = move || draft.read().plan().map(|plan| app.missing_modules(plan)).unwrap_or_default();
-    let ask = move |name: String| {
-        let why = span(
-            "",
-            format!("This suite runs a build of your own, {name}. Code is only ever taken from your disk."),
-        );
-        let pick =
-            file_button("Pick the file", ".js", Box::new(move |file| app.pick_module(name.clone(), file)));
-        block("note warning cluster", vec![why, pick])
+    let ask = |names: Vec<String>| {
+        block(
+            "hero-notes",
+            names.into_iter().map(|name| view! { <MissingModule name /> }.into_any()).collect(),
+        )
     };
+    view! {
+        <div class="card hero">
+            <div class="hero-text">
+                <p class="tagline">"Which tensor engine is fastest in this browser, and is its answer right?"</p>
+                <h1>{name}</h1>
+                {watching(move || titles.read()[2].clone(), |description| paragraph("muted lede", description))}
+                <p class="extent">{memo(move || extent(&draft.read()))}</p>
+            </div>
+            <div class="hero-actions">
+                <RunButton />
+                <PresetPicker />
+            </div>
+            {watching(missing, ask)}
+            <DraftBar />
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn MissingModule(name: String) -> AnyView {
+    let app = App::get();
+    let why = format!("This suite runs a build of your own, {name}. Code is only ever taken from your disk.");
+    let on_pick = Box::new(move |file| app.pick_module(name.clone(), file));
     block(
-        "card hero",
-        vec![
-            watching(about, describe),
-            block("hero-actions", vec![run_button(app), preset_picker(app)]),
-            watching(missing, move |names| block("hero-notes", names.into_iter().map(ask).collect())),
-        ],
+        "note warning cluster",
+        vec![span("", why), view! { <FileButton label="Pick the file" accept=".js" on_pick /> }.into_any()],
     )
 }
 
@@ -108,10 +130,12 @@ fn extent(draft: &Draft) -> String {
     format!("{} on {contenders}", list(&Vec::from_iter(cases.into_iter().chain(stability))))
 }
 
-fn preset_picker(app: App) -> AnyView {
+#[component]
+fn PresetPicker() -> AnyView {
+    let app = App::get();
     let open = move |event| {
         if let Some(preset) = presets::find(&event_target_value(&event)) {
-            app.open_suite(preset.text.into(), &format!("the {} preset", preset.name));
+            app.open_suite(preset.text.into(), preset.name, &format!("the {} preset", preset.name));
         }
     };
     let current = move || {
@@ -131,37 +155,36 @@ fn preset_picker(app: App) -> AnyView {
     .into_any()
 }
 
-fn toolbar(app: App) -> AnyView {
+#[component]
+fn Toolbar() -> AnyView {
+    let app = App::get();
     let editing = app.editing;
     let mode = |(as_text, label): (bool, &'static str)| {
         let pressed = move || (editing.as_text.get() == as_text).to_string();
         view! { <button type="button" aria-pressed=pressed on:click=move |_| editing.as_text.set(as_text)>{label}</button> }
             .into_any()
     };
+    let travel = move |label, can_go: fn(&Undo) -> bool, step| {
+        button_unless(move || !can_go(&editing.undo.read()), "quiet", label, move || editing.travel(step))
+    };
     let save = move || {
         let draft = editing.draft.read_untracked();
         let name = if Format::of_text(draft.text()) == Format::Json { "suite.json" } else { "suite.toml" };
         download(name, "text/plain", draft.text().as_bytes());
     };
-    let changing = vec![
-        block("segments", [(false, "Form"), (true, "Text")].map(mode).into()),
-        button_unless(
-            move || !editing.undo.read().can_go_back(),
-            "quiet",
-            "Undo",
-            move || editing.travel(Undo::back),
-        ),
-        button_unless(
-            move || !editing.undo.read().can_go_forward(),
-            "quiet",
-            "Redo",
-            move || editing.travel(Undo::forward),
-        ),
-    ];
-    let sharing = vec![
-        file_button("Open a file", ".toml,.json,.onnx", Box::new(move |file| app.open_file(file))),
-        button("", "Download", save),
-        button("", "Copy link", move || app.copy_link()),
-    ];
-    block("edit-bar", vec![block("cluster", changing), block("cluster", sharing)])
+    view! {
+        <div class="edit-bar">
+            <div class="cluster">
+                <div class="segments">{Vec::from([(false, "Form"), (true, "Text")].map(mode))}</div>
+                {travel("Undo", Undo::can_go_back, Undo::back as fn(&mut Undo, &str) -> _)}
+                {travel("Redo", Undo::can_go_forward, Undo::forward)}
+            </div>
+            <div class="cluster">
+                <FileButton label="Open a file" accept=".toml,.json,.onnx" on_pick=Box::new(move |file| app.open_file(file)) />
+                {button("", "Download", save)}
+                {button("", "Copy link", move || app.copy_link())}
+            </div>
+        </div>
+    }
+    .into_any()
 }

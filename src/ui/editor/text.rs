@@ -11,7 +11,8 @@ use crate::ui::widgets::{block, button, watching};
 const SCHEMA: &str = "suite.schema.json";
 const MOST_LISTED: usize = 10;
 
-pub fn text_editor() -> AnyView {
+#[component]
+pub fn TextEditor() -> AnyView {
     let editing = App::get().editing;
     let draft = editing.draft;
     let (area, gutter) = (NodeRef::<html::Textarea>::new(), NodeRef::<html::Pre>::new());

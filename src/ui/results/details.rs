@@ -51,8 +51,8 @@ fn remarks(row: Row) -> Vec<String> {
 pub fn copy_bug_report(reading: Reading, id: RowId) -> AnyView {
     let copied = RwSignal::new(false);
     let copy = move |_| {
-        copy_text(&hunt::bug_report(&reading.report.read(), id.case, id.contender));
-        copied.set(true);
+        let copying = copy_text(&hunt::bug_report(&reading.report.read(), id.case, id.contender));
+        leptos::task::spawn_local(async move { _ = copied.try_set(copying.await) });
     };
     view! {
         <button type="button" aria-live="polite" on:click=copy on:blur=move |_| copied.set(false)>

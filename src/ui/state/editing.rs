@@ -1,35 +1,36 @@
-//! The draft, its undo steps, and its copy for the next visit.
+//! The open draft's text, and its undo steps.
 
+use js_sys::Date;
 use leptos::prelude::*;
-use tensormark_suite::presets;
 use tensormark_view::editor::{Action, Draft, Edit, Typing, Undo};
 
-use crate::browser::memory::Memory;
-use crate::ui::messages::Notice;
+use super::drafts::Drafts;
+use super::{Notice, Notices};
+use crate::drafts::SavedDraft;
 
 #[derive(Clone, Copy)]
 pub struct Editing {
+    pub drafts: Drafts,
+    /// The open draft, parsed.
     pub draft: RwSignal<Draft>,
+    /// Of the open draft alone, so that no step brings in another draft's text.
     pub undo: RwSignal<Undo>,
     /// The rows that hold this place are unfolded, and no others.
     pub revealed: RwSignal<String>,
     pub as_text: RwSignal<bool>,
-    notice: RwSignal<Option<Notice>>,
+    notices: Notices,
 }
 
 impl Editing {
-    pub(super) fn restored(notice: RwSignal<Option<Notice>>) -> Self {
-        let default = || presets::find("default").expect("there is a default preset").text.into();
-        let mut undo = Undo::default();
-        if let Some(replaced) = Memory::ReplacedDraft.recall() {
-            undo.record(&replaced, None);
-        }
+    pub(super) async fn restored(notices: Notices) -> Self {
+        let drafts = Drafts::restored(notices).await;
         Self {
-            draft: RwSignal::new(Draft::new(Memory::Draft.recall().unwrap_or_else(default))),
-            undo: RwSignal::new(undo),
+            drafts,
+            draft: RwSignal::new(Draft::new(drafts.open.read_untracked().text.clone())),
+            undo: RwSignal::default(),
             revealed: RwSignal::default(),
             as_text: RwSignal::new(false),
-            notice,
+            notices,
         }
     }
 
@@ -49,50 +50,66 @@ impl Editing {
         self.revealed.set(action.reveals.clone());
     }
 
-    /// `source` completes "Opened …".
-    pub fn replace(self, text: String, source: &str) {
-        self.notice.set(Some(Notice::Replaced(format!("Opened {source}."))));
-        let before = self.draft.read_untracked().text().to_owned();
-        // Leafing through presets must not push out the user's own text.
-        if before != text && presets::all().iter().all(|preset| preset.text != before) {
-            Memory::ReplacedDraft.keep(&before);
-        }
-        self.revealed.set(String::new());
-        self.undo.write().record(&before, None);
-        self.set(text);
-    }
-
     /// With [`Undo::back`] or [`Undo::forward`].
     pub fn travel(self, step: fn(&mut Undo, &str) -> Option<String>) {
         let text = step(&mut self.undo.write(), self.draft.read_untracked().text());
         if let Some(text) = text {
-            self.withdraw_offer();
             self.set(text);
         }
     }
 
     fn change(self, text: String, typing: Option<Typing>) {
-        self.undo.write().record(self.draft.read_untracked().text(), typing);
-        self.withdraw_offer();
-        self.set(text);
-    }
-
-    /// The notice's Undo would no longer undo what it names.
-    fn withdraw_offer(self) {
-        self.notice
-            .maybe_update(|notice| notice.take_if(|notice| matches!(notice, Notice::Replaced(_))).is_some());
+        if text != self.draft.read_untracked().text() {
+            self.undo.write().record(self.draft.read_untracked().text(), typing);
+            self.set(text);
+        }
     }
 
     fn set(self, text: String) {
-        if !Memory::Draft.keep(&text) {
-            let message =
-                "This browser will not keep your edits over a reload. Download the suite to keep them.";
-            self.notice.set(Some(Notice::Failure(message.into())));
+        let after = Draft::new(text);
+        self.notices.dismiss_if(|notice| matches!(notice, Notice::Opened { .. }));
+        self.drafts.change(|saved| saved.rewrite(&self.draft.read_untracked(), &after));
+        self.draft.set(after);
+    }
+
+    pub(super) fn open_new(self, text: String, fallback_title: &str) {
+        let draft = Draft::new(text);
+        let saved = SavedDraft::unedited(&draft, fallback_title, Date::now());
+        if !saved.is_built_in() {
+            self.drafts.save(saved.clone());
         }
-        self.draft.set(Draft::new(text));
+        self.show(saved, draft);
+    }
+
+    pub(super) async fn open_saved(self, id: &str) {
+        // Another tab may have changed it. If the database fails, the list still has what this tab knows.
+        self.drafts.refresh().await.ok();
+        match self.drafts.find(id) {
+            Some(saved) => self.open(saved),
+            None => self.notices.fail("That draft has been deleted.".into()),
+        }
+    }
+
+    /// Deletes the open draft, and opens the newest of the others.
+    pub(super) fn delete(self) {
+        self.drafts.delete(self.drafts.open.with_untracked(|open| open.id.clone()));
+        self.open(self.drafts.newest());
+    }
+
+    fn open(self, saved: SavedDraft) {
+        let draft = Draft::new(saved.text.clone());
+        self.notices.dismiss_if(|notice| matches!(notice, Notice::Opened { .. }));
+        self.show(saved, draft);
+    }
+
+    fn show(self, saved: SavedDraft, draft: Draft) {
+        self.drafts.switch_to(saved);
+        self.undo.set(Undo::default());
+        self.revealed.set(String::new());
+        self.draft.set(draft);
     }
 }
 
 fn typing(place: &str) -> Typing {
-    Typing { place: place.into(), at_ms: js_sys::Date::now() }
+    Typing { place: place.into(), at_ms: Date::now() }
 }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 
 use super::App;
-use crate::browser::files::copy_text;
+use crate::drafts::UNTITLED;
 use crate::link;
 
 impl App {
@@ -12,10 +12,10 @@ impl App {
     pub fn open_link(self) -> bool {
         let Some(read) = link::suite_text(&location().hash().unwrap_or_default()) else { return false };
         match read {
-            Ok(text) => self.open_suite(text, "the link's suite. Nothing runs until you press Run"),
-            Err(why) => self.fail(format!("The link could not be opened: {why}.")),
+            Ok(text) => self.open_suite(text, UNTITLED, "the link's suite. Nothing runs until you press Run"),
+            Err(why) => self.notices.fail(format!("The link could not be opened: {why}.")),
         }
-        // Otherwise a reload would put the link's suite back over later edits.
+        // Otherwise a reload would open the link's suite again, and hide the edited one.
         let _ =
             window().history().and_then(|it| it.replace_state_with_url(&JsValue::NULL, "", Some(&address())));
         true
@@ -23,11 +23,8 @@ impl App {
 
     pub fn copy_link(self) {
         match link::fragment(self.editing.draft.read_untracked().text()) {
-            Ok(fragment) => {
-                copy_text(&(address() + &fragment));
-                self.inform("Copied a link that holds this suite.");
-            }
-            Err(why) => self.fail(format!("No link was made: {why}.")),
+            Ok(fragment) => self.notices.copy(&(address() + &fragment), "a link that holds this suite"),
+            Err(why) => self.notices.fail(format!("No link was made: {why}.")),
         }
     }
 }

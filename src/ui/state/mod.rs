@@ -1,56 +1,100 @@
-//! The state of the shell and the editor, and all that changes it. Components only draw it and call these methods.
+//! The page's state, and all that changes it. Components only draw it and call these methods.
 
-mod delegating;
+mod drafts;
 mod editing;
 mod links;
+mod notice;
+mod opening;
+mod running;
+mod saved;
+mod tools;
 
-pub use editing::Editing;
-use js_sys::Promise;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use futures_channel::oneshot;
 use leptos::prelude::*;
+use tensormark_hunt::HuntReport;
+use tensormark_protocol::module_file::ModuleFile;
+use tensormark_report::{ReplicatedComparison, Report};
 
-use super::messages::{Job, Notice, Request, Tab};
 use super::widgets::focus;
-use crate::browser::memory::Memory;
+use crate::browser::preference::Preference;
+use crate::history::Summary;
+pub use editing::Editing;
+pub use notice::{Notice, Notices};
+pub use running::Job;
+pub use saved::RunPlace;
+pub use tools::Unsized;
 
-pub const UNTITLED: &str = "Untitled suite";
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tab {
+    Suite,
+    Results,
+    History,
+    Tools,
+}
+
+/// What the Results tab holds.
+#[derive(Clone, Default)]
+pub enum ResultsContent {
+    #[default]
+    Nothing,
+    Run {
+        summary: ArcRwSignal<Summary>,
+        report: ArcRwSignal<Arc<Report>>,
+    },
+    SideBySide([(String, Arc<Report>); 2]),
+    Comparison(String, Arc<ReplicatedComparison>),
+}
 
 #[derive(Clone, Copy)]
 pub struct App {
-    pub editing: Editing,
     pub tab: RwSignal<Tab>,
-    pub notice: RwSignal<Option<Notice>>,
-    pub job: RwSignal<Option<Job>>,
-    pub is_busy: Memo<bool>,
-    pub has_runner: RwSignal<bool>,
-    pub has_results: RwSignal<bool>,
+    pub notices: Notices,
+    pub editing: Editing,
     /// The nodes that the draft lacks, while it is a model that was just imported.
     pub left_out: RwSignal<Vec<String>>,
-    /// The suite's names for the builds that the runner holds.
-    picked: RwSignal<Vec<String>>,
-    /// Resolves to the function that takes requests. None until the runner is needed.
-    runner: StoredValue<Option<Promise>, LocalStorage>,
+    /// The builds that the user has picked in this tab, by the suite's name for them. Never saved.
+    modules: RwSignal<HashMap<String, ModuleFile>>,
+
+    pub job: RwSignal<Option<Job>>,
+    pub is_busy: Memo<bool>,
+    /// Dropping it cancels the job.
+    cancel: StoredValue<Option<oneshot::Sender<()>>>,
+    /// The runs that are going on, by id.
+    live_runs: RwSignal<HashMap<String, RunPlace>>,
+
+    pub results: RwSignal<ResultsContent>,
+    /// None until it has been read.
+    pub history: RwSignal<Option<Vec<Summary>>>,
+    pub hunted: RwSignal<Option<HuntReport>>,
+    pub unsized_model: RwSignal<Option<Unsized>, LocalStorage>,
 }
 
 impl App {
     /// As the user left it, then with the address's suite if it has one.
-    pub fn restored() -> Self {
-        let (notice, job) = (RwSignal::new(None), RwSignal::new(None));
+    pub async fn restored() -> Self {
+        let (notices, job) = (Notices::default(), RwSignal::new(None));
         let app = Self {
-            editing: Editing::restored(notice),
             tab: RwSignal::new(Tab::Suite),
-            notice,
+            notices,
+            editing: Editing::restored(notices).await,
+            left_out: RwSignal::default(),
+            modules: RwSignal::default(),
             job,
             is_busy: Memo::new(move |_| job.read().is_some()),
-            has_runner: RwSignal::new(false),
-            has_results: RwSignal::new(false),
-            left_out: RwSignal::default(),
-            picked: RwSignal::default(),
-            runner: StoredValue::new_local(None),
+            cancel: StoredValue::new(None),
+            live_runs: RwSignal::default(),
+            results: RwSignal::default(),
+            history: RwSignal::new(None),
+            hunted: RwSignal::new(None),
+            unsized_model: RwSignal::new_local(None),
         };
         if !app.open_link()
-            && let Some(id) = Memory::ShownRun.recall().filter(|id| !id.is_empty())
+            && let Some(id) = Preference::ShownRun.get().filter(|id| !id.is_empty())
         {
-            app.ask(Request::Reopen(id));
+            app.reopen(id);
         }
         app
     }
@@ -61,31 +105,64 @@ impl App {
 
     pub fn select(self, tab: Tab) {
         self.tab.set(tab);
-        if tab != Tab::Suite || self.runner.read_value().is_some() {
-            self.ask(Request::Select(tab));
+        let shown_run = self.shown_run_id().filter(|_| tab == Tab::Results);
+        Preference::ShownRun.set(&shown_run.unwrap_or_default());
+        if tab == Tab::History {
+            self.list_runs();
+        }
+    }
+
+    /// Catches up with what other tabs have saved.
+    pub fn refresh(self) {
+        match self.tab.get_untracked() {
+            _ if self.is_busy.get_untracked() => {}
+            Tab::Suite => self.editing.drafts.refresh_soon(),
+            Tab::History => self.list_runs(),
+            Tab::Results | Tab::Tools => {}
         }
     }
 
     /// Also takes the keyboard there, since the control that led there is about to go.
-    pub fn go_to(self, tab: Tab) {
+    fn go_to(self, tab: Tab) {
         self.select(tab);
         focus("main");
         window().scroll_to_with_x_and_y(0.0, 0.0);
     }
 
-    pub fn open_suite(self, text: String, source: &str) {
-        self.editing.replace(text, source);
+    fn show(self, content: ResultsContent) {
+        self.results.set(content);
+        self.go_to(Tab::Results);
+    }
+
+    /// Opens it as a new draft. `source` completes "Opened …", and `title` names a suite that has no name.
+    pub fn open_suite(self, text: String, title: &str, source: &str) {
+        let previous = self.editing.drafts.open.read_untracked().id.clone();
+        self.editing.open_new(text, title);
+        self.notices.show(Notice::Opened { message: format!("Opened {source}."), previous });
+        self.show_draft();
+    }
+
+    pub fn open_draft(self, id: String) {
+        wasm_bindgen_futures::spawn_local(async move {
+            self.editing.open_saved(&id).await;
+            self.show_draft();
+        });
+    }
+
+    pub fn delete_draft(self) {
+        self.editing.delete();
+        self.show_draft();
+    }
+
+    fn show_draft(self) {
         self.left_out.set(Vec::new());
         if self.tab.get_untracked() != Tab::Suite {
             self.go_to(Tab::Suite);
         }
     }
+}
 
-    pub fn fail(self, message: String) {
-        self.notice.set(Some(Notice::Failure(message)));
-    }
-
-    pub fn inform(self, message: &str) {
-        self.notice.set(Some(Notice::Info(message.into())));
-    }
+/// Unlike any other of this browser.
+fn new_id() -> String {
+    format!("{:x}-{:x}", js_sys::Date::now() as u64, (js_sys::Math::random() * 1e15) as u64)
 }

@@ -80,6 +80,21 @@ impl Page {
         self.session.post("refresh", json!({})).unwrap();
     }
 
+    /// The handle of the window that commands go to.
+    pub fn window(&self) -> Value {
+        self.session.get("window").unwrap()
+    }
+
+    pub fn switch_to(&self, window: &Value) {
+        self.session.post("window", json!({ "handle": window })).unwrap();
+    }
+
+    /// Another window of the same profile, which commands then go to. Unlike a tab, it hides no other.
+    pub fn open_window(&self, url: &str) {
+        self.switch_to(&self.session.post("window/new", json!({ "type": "window" })).unwrap()["handle"]);
+        self.goto(url);
+    }
+
     pub fn resize(&self, width: u32, height: u32) {
         self.session.post("window/rect", json!({ "width": width, "height": height })).unwrap();
     }

@@ -3,18 +3,17 @@
 use std::collections::{BTreeMap, HashMap};
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use tensormark_hunt::{HuntOptions, HuntReport, hunt};
 use tensormark_onnx::{FileRequest, ImportOutcome, ImportRequest};
 use tensormark_run::SET_UP_LIMIT_S;
 use tensormark_suite::{Format, limits};
 use tensormark_view::calibrate;
 use tensormark_view::words::counted;
+use wasm_bindgen_futures::spawn_local;
 use web_sys::File;
 
-use super::Runner;
+use super::{App, Tab};
 use crate::browser::{BrowserHost, Connection};
-use crate::ui::messages::{Event, Tab};
 
 /// A model that is waiting for the sizes of its symbolic dimensions.
 #[derive(Clone)]
@@ -23,7 +22,7 @@ pub struct Unsized {
     pub dims: Vec<String>,
 }
 
-impl Runner {
+impl App {
     pub fn calibrate(self) {
         self.run_suite(&calibrate::suite(), "Calibration".into());
     }
@@ -49,7 +48,7 @@ impl Runner {
     }
 
     pub fn import(self, file: File, dims: BTreeMap<String, u64>) {
-        self.inform(&format!("Reading {}…", file.name()));
+        self.notices.inform(format!("Reading {}…", file.name()));
         spawn_local(async move {
             match ask_importer(&file, dims).await.unwrap_or_else(ImportOutcome::Failed) {
                 ImportOutcome::Imported(imported) => {
@@ -59,16 +58,16 @@ impl Runner {
                         file.name(),
                         counted(imported.left_out_nodes(), "node")
                     );
-                    let (text, left_out) = (imported.suite.to_text(Format::Toml), imported.left_out_lines());
-                    self.tell(Event::OpenSuite { text, source, left_out });
+                    self.open_suite(imported.suite.to_text(Format::Toml), &file.name(), &source);
+                    self.left_out.set(imported.left_out_lines());
                 }
                 ImportOutcome::NeedsDims(dims) => {
-                    self.tell(Event::Notice(None));
+                    self.notices.dismiss();
                     self.unsized_model.set(Some(Unsized { file, dims }));
-                    self.tell(Event::GoTo(Tab::Tools));
+                    self.go_to(Tab::Tools);
                 }
                 ImportOutcome::Failed(why) => {
-                    self.fail(format!("{} could not be imported: {why}", file.name()))
+                    self.notices.fail(format!("{} could not be imported: {why}", file.name()))
                 }
             }
         });

@@ -5,20 +5,20 @@ use std::sync::Arc;
 
 use js_sys::Uint8Array;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use tensormark_protocol::module_file::ModuleFile;
+use tensormark_suite::Plan;
 use wasm_bindgen_futures::JsFuture;
+use wasm_bindgen_futures::spawn_local;
 use web_sys::File;
 
-use super::{Runner, Shown};
+use super::{App, ResultsContent};
 use crate::opened::Opened;
-use crate::ui::messages::Event;
 
-impl Runner {
+impl App {
     pub fn open_file(self, file: File) {
         spawn_local(async move {
             if let Err(why) = self.try_open_file(&file).await {
-                self.fail(format!("{} could not be opened: {why}.", file.name()));
+                self.notices.fail(format!("{} could not be opened: {why}.", file.name()));
             }
         });
     }
@@ -28,31 +28,43 @@ impl Runner {
         if self.is_busy.get_untracked() {
             return Err("reading it now would disturb the run".into());
         }
-        self.tell(Event::Notice(None));
+        self.notices.dismiss();
         if name.to_ascii_lowercase().ends_with(".onnx") {
             self.import(file.clone(), BTreeMap::new());
             return Ok(());
         }
         Opened::check(&name, file.size() as u64)?;
         match Opened::read(&name, bytes_of(file).await?).map_err(|problem| problem.to_string())? {
-            Opened::Suite(text) => self.open_suite(text, &name),
+            Opened::Suite(text) => self.open_suite(text, &name, &name),
             Opened::Report(report) => self.adopt(*report, name).await,
-            Opened::Comparison(comparison) => self.show(Shown::Comparison(name, Arc::from(comparison))),
+            Opened::Comparison(comparison) => {
+                self.show(ResultsContent::Comparison(name, Arc::from(comparison)))
+            }
         }
         Ok(())
     }
 
+    /// The builds that this plan names and the user has not picked.
+    pub fn missing_modules(self, plan: &Plan) -> Vec<String> {
+        let mut missing = Vec::new();
+        for name in plan.contenders.iter().filter_map(|contender| contender.module.as_ref()) {
+            if !self.modules.read().contains_key(name) && !missing.contains(name) {
+                missing.push(name.clone());
+            }
+        }
+        missing
+    }
+
     /// The only way for code to reach the page. `name` is the suite's name for it.
-    pub(super) fn pick_module(self, name: String, file: File) {
+    pub fn pick_module(self, name: String, file: File) {
         spawn_local(async move {
             let bytes = bytes_of(&file).await.map_err(|why| format!("could not be opened: {why}"));
             match bytes.and_then(|bytes| ModuleFile::parse(&String::from_utf8_lossy(&bytes))) {
                 Ok(module) => {
-                    self.modules.write_value().insert(name.clone(), module);
-                    self.tell(Event::Picked(name));
-                    self.inform(&format!("{} will run in this tab when you press Run.", file.name()));
+                    self.modules.write().insert(name, module);
+                    self.notices.inform(format!("{} will run in this tab when you press Run.", file.name()));
                 }
-                Err(why) => self.fail(format!("{} {why}.", file.name())),
+                Err(why) => self.notices.fail(format!("{} {why}.", file.name())),
             }
         });
     }

@@ -1,27 +1,33 @@
 //! Starting and cancelling a run, and showing and saving it as it goes.
 
-use std::sync::Arc;
-
 use futures_channel::oneshot;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use tensormark_report::{Changes, Report, Status};
 use tensormark_run::Progress;
 use tensormark_suite::{Format, Plan, Suite};
 use tensormark_view::words;
+use wasm_bindgen_futures::spawn_local;
 
-use super::saved::new_id;
-use super::{Runner, Shown};
+use super::saved::RUN_LOCK;
+use super::{App, RunPlace, new_id};
 use crate::browser::BrowserHost;
+use crate::browser::lock::Lock;
 use crate::browser::store::Store;
+use crate::drafts::UNTITLED;
 use crate::history::{Summary, Throttle};
-use crate::ui::messages::{Event, Job};
-use crate::ui::state::UNTITLED;
 
 /// A redraw copies the whole report, so it waits until one row in this many has changed.
 const ROWS_PER_CHANGE: usize = 20;
 
-impl Runner {
+/// Work that has the workers. There is one at a time.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Job {
+    pub status: String,
+    /// From 0 to 1.
+    pub share: f64,
+}
+
+impl App {
     /// Resolves on Cancel. None if another job has the workers.
     pub(super) fn begin_job(self) -> Option<impl Future<Output = ()>> {
         if self.is_busy.get_untracked() {
@@ -29,49 +35,63 @@ impl Runner {
         }
         let (sender, cancelled) = oneshot::channel::<()>();
         self.cancel.set_value(Some(sender));
-        self.tell(Event::Notice(None));
-        self.is_busy.set(true);
-        self.tell(Event::Job(Some(Job::starting())));
+        self.notices.dismiss();
+        self.report_progress("Starting".into(), 0.0);
         Some(async { cancelled.await.unwrap_or_default() })
     }
 
     pub(super) fn report_progress(self, status: String, share: f64) {
-        self.tell(Event::Job(Some(Job { status, share })));
+        self.job.set(Some(Job { status, share }));
+    }
+
+    pub fn cancel(self) {
+        self.cancel.set_value(None);
     }
 
     pub(super) fn end_job(self) {
-        self.is_busy.set(false);
-        self.tell(Event::Job(None));
+        self.job.set(None);
     }
 
-    pub(super) fn run_text(self, text: &str) {
-        let plan = Plan::parse(text, Format::of_text(text)).expect("the editor has validated this text");
-        let name = plan.suite.name.clone().unwrap_or_else(|| UNTITLED.into());
-        self.start(plan, name);
+    pub fn can_run_draft(self) -> bool {
+        let is_ready = |plan| self.missing_modules(plan).is_empty();
+        !self.is_busy.get() && self.editing.draft.read().plan().is_some_and(is_ready)
+    }
+
+    pub fn run_draft(self) {
+        let plan = untrack(|| self.editing.draft.read().plan().filter(|_| self.can_run_draft()).cloned());
+        if let Some(plan) = plan {
+            let draft = self.editing.drafts.open.get_untracked();
+            let name = draft.given_name.or(plan.suite.name.clone()).unwrap_or(UNTITLED.into());
+            self.start(plan, name);
+        }
     }
 
     /// A suite that cannot run as it stands goes to the editor, which shows why.
     pub fn run_suite(self, suite: &Suite, name: String) {
         match suite.plan() {
-            Ok(plan) if self.has_modules_of(&plan) => self.start(plan, name),
+            Ok(plan) if untrack(|| self.missing_modules(&plan)).is_empty() => self.start(plan, name),
             _ => {
-                self.open_suite(suite.to_text(Format::Toml), "the run's suite, which cannot run as it stands")
+                let source = "the run's suite, which cannot run as it stands";
+                self.open_suite(suite.to_text(Format::Toml), &name, source)
             }
         }
-    }
-
-    fn has_modules_of(self, plan: &Plan) -> bool {
-        let modules = self.modules.read_value();
-        plan.contenders.iter().flat_map(|contender| &contender.module).all(|name| modules.contains_key(name))
     }
 
     fn start(self, plan: Plan, name: String) {
         let Some(cancel) = self.begin_job() else { return };
         spawn_local(async move {
-            let store = Store::open().await.inspect_err(|refusal| self.unsaved(refusal)).ok();
-            let host = BrowserHost::open(self.modules.get_value()).await;
-            let mut recorder =
-                Recorder::new(self, store, name, plan.cases.len() + tensormark_run::trial_count(&plan));
+            let id = new_id();
+            self.live_runs.write().insert(id.clone(), RunPlace::ThisTab);
+            let _lock = Lock::request(&format!("{RUN_LOCK}{id}")).await;
+            let store = Store::open().await.inspect_err(|why| self.unsaved(why)).ok();
+            let host = BrowserHost::open(self.modules.get_untracked()).await;
+            let mut recorder = Recorder::new(
+                self,
+                store,
+                id.clone(),
+                name,
+                plan.cases.len() + tensormark_run::trial_count(&plan),
+            );
             let report = tensormark_run::run(&plan, &host, cancel, |report, progress| {
                 recorder.update(report, progress)
             })
@@ -79,6 +99,7 @@ impl Runner {
             drop(host);
             recorder.save(&report);
             recorder.draw(report);
+            self.live_runs.write().remove(&id);
             self.end_job();
             self.list_runs();
         });
@@ -86,7 +107,7 @@ impl Runner {
 }
 
 struct Recorder {
-    runner: Runner,
+    app: App,
     store: Option<Store>,
     id: String,
     name: String,
@@ -96,9 +117,9 @@ struct Recorder {
 }
 
 impl Recorder {
-    fn new(runner: Runner, store: Option<Store>, name: String, rows: usize) -> Self {
+    fn new(app: App, store: Option<Store>, id: String, name: String, rows: usize) -> Self {
         let (drawing, saving) = (Throttle::every(rows / ROWS_PER_CHANGE), Throttle::every(rows));
-        Self { runner, store, id: new_id(), name, is_shown: false, drawing, saving }
+        Self { app, store, id, name, is_shown: false, drawing, saving }
     }
 
     fn update(&mut self, report: &Report, progress: &Progress) {
@@ -112,15 +133,14 @@ impl Recorder {
                 format!("{} of {} done", progress.finished_cases, words::counted(report.cases.len(), "case"))
             }
         };
-        self.runner.report_progress(status, progress.share);
+        self.app.report_progress(status, progress.share);
 
         let changed = progress.changed.len() + progress.changed_trials.len();
         if self.saving.is_due(changed) {
             self.save(report);
         } else if let Some(store) = &self.store {
-            self.runner.watch(
-                store.save_rows(&self.id, &Changes::of(report, &progress.changed, &progress.changed_trials)),
-            );
+            let changes = Changes::of(report, &progress.changed, &progress.changed_trials);
+            self.app.watch(store.save_rows(&self.id, &changes));
         }
         if self.drawing.is_due(changed) {
             self.draw(report.clone());
@@ -133,18 +153,14 @@ impl Recorder {
 
     fn save(&self, report: &Report) {
         if let Some(store) = &self.store {
-            self.runner.watch(store.save(&self.summary(report), report));
+            self.app.watch(store.save_run(&self.summary(report), report));
         }
     }
 
     fn draw(&mut self, latest: Report) {
-        match self.runner.shown.get_untracked() {
-            Shown::Run { summary, report } if self.is_shown => {
-                summary.set(self.summary(&latest));
-                report.set(Arc::new(latest));
-            }
-            _ => self.runner.show_run(self.summary(&latest), latest),
+        match std::mem::replace(&mut self.is_shown, true) {
+            true => self.app.update_shown_run(self.summary(&latest), latest),
+            false => self.app.show_run(self.summary(&latest), latest),
         }
-        self.is_shown = true;
     }
 }
