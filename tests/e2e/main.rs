@@ -7,6 +7,7 @@ mod conclusions;
 mod conditions;
 mod drafts;
 mod faults;
+mod form;
 mod gate;
 mod guards;
 mod history;

@@ -22,7 +22,7 @@ fn open(family: Family) -> (Page, Server) {
     (Page::open(family, &server.url), server)
 }
 
-fn field(path: &str) -> String {
+pub fn field(path: &str) -> String {
     format!("[id='{path}']")
 }
 

@@ -35,13 +35,13 @@ impl Editing {
     }
 
     pub fn type_text(self, text: String) {
-        self.change(text, Some(typing("")));
+        self.change(Draft::new(text), Some(typing("")));
     }
 
     pub fn edit(self, edit: &Edit) {
         let typing = if let Edit::Type { path, .. } = edit { Some(typing(path)) } else { None };
-        if let Some(text) = self.draft.with_untracked(|draft| draft.edited(edit)) {
-            self.change(text, typing);
+        if let Some(edited) = self.draft.with_untracked(|draft| draft.edited(edit)) {
+            self.change(edited, typing);
         }
     }
 
@@ -54,19 +54,18 @@ impl Editing {
     pub fn travel(self, step: fn(&mut Undo, &str) -> Option<String>) {
         let text = step(&mut self.undo.write(), self.draft.read_untracked().text());
         if let Some(text) = text {
-            self.set(text);
+            self.set(Draft::new(text));
         }
     }
 
-    fn change(self, text: String, typing: Option<Typing>) {
-        if text != self.draft.read_untracked().text() {
+    fn change(self, after: Draft, typing: Option<Typing>) {
+        if after.text() != self.draft.read_untracked().text() {
             self.undo.write().record(self.draft.read_untracked().text(), typing);
-            self.set(text);
+            self.set(after);
         }
     }
 
-    fn set(self, text: String) {
-        let after = Draft::new(text);
+    fn set(self, after: Draft) {
         self.notices.dismiss_if(|notice| matches!(notice, Notice::Opened { .. }));
         self.drafts.change(|saved| saved.rewrite(&self.draft.read_untracked(), &after));
         self.draft.set(after);

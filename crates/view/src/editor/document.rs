@@ -2,7 +2,7 @@
 
 use toml_edit::{Array, ArrayOfTables, InlineTable, Item, Table, Value};
 
-use super::path;
+use super::{layout, path};
 
 /// An input that is only a shape is written bare, and stands for a table with this one key.
 const BARE_KEY: &str = "shape";
@@ -15,8 +15,9 @@ pub fn get<'a>(root: &'a Item, place: &str) -> Option<&'a Item> {
     })
 }
 
-pub fn len(list: &Item) -> usize {
-    list.as_array().map(Array::len).or(list.as_array_of_tables().map(ArrayOfTables::len)).unwrap_or(0)
+/// None for what is not a list.
+pub fn len(list: &Item) -> Option<usize> {
+    list.as_array().map(Array::len).or(list.as_array_of_tables().map(ArrayOfTables::len))
 }
 
 /// Creates the tables on the way.
@@ -24,33 +25,42 @@ fn reach<'a>(root: &'a mut Item, place: &str) -> Option<&'a mut Item> {
     path::steps(place).enumerate().try_fold(root, |item, (depth, step)| match step.parse::<usize>() {
         Ok(index) => item.get_mut(index),
         Err(_) => {
-            let empty =
-                if depth == 0 { Item::Table(Table::new()) } else { Item::Value(InlineTable::new().into()) };
-            Some(item.as_table_like_mut()?.entry(step).or_insert(empty))
+            if !item.as_table_like()?.contains_key(step) {
+                let empty = if depth == 0 { Table::new().into() } else { InlineTable::new().into() };
+                put(item, step, empty)?;
+            }
+            item.get_mut(step)
         }
     })
 }
 
-/// Sets a key, or removes it. A comment after the old value stays.
-pub fn set(root: &mut Item, place: &str, new: Option<Item>) -> Option<()> {
+/// Sets a key. None if what should hold it is something other than a table.
+pub fn set(root: &mut Item, place: &str, new: Item) -> Option<()> {
     let (parent, key) = path::split(place);
-    let is_input = path::split(path::split(parent).0).1 == "inputs";
     let holder = reach(root, parent)?;
-    if !holder.is_table_like() {
-        let shape = holder.as_value().filter(|_| is_input).map(|shape| (BARE_KEY, shape.clone()));
-        replace(holder, Item::Value(InlineTable::from_iter(shape).into()));
-    }
-    let table = holder.as_table_like_mut()?;
-    match (table.get_mut(key), new) {
-        (Some(old), Some(new)) => replace(old, new),
-        (None, Some(new)) => drop(table.insert(key, new)),
-        (_, None) => drop(table.remove(key)),
-    }
-    if let Some(table) = holder.as_inline_table_mut() {
-        table.fmt();
-        if let Some(shape) = table.get(BARE_KEY).filter(|_| table.len() == 1).cloned() {
-            replace(holder, Item::Value(shape));
+    if path::is_input(parent) && !holder.is_table_like() {
+        if key == BARE_KEY {
+            replace(holder, new);
+            return Some(());
         }
+        let mut shape = holder.as_value()?.clone();
+        shape.decor_mut().clear();
+        replace(holder, InlineTable::from_iter([(BARE_KEY, shape)]).into());
+    }
+    put(holder, key, new)
+}
+
+fn put(holder: &mut Item, key: &str, new: Item) -> Option<()> {
+    let table = holder.as_table_like_mut()?;
+    if let Some((mut key, old)) = table.get_key_value_mut(key) {
+        // The spaces and comments of `key =` do not suit `[key]`, nor the other way round.
+        if !(old.is_value() && new.is_value()) {
+            key.leaf_decor_mut().clear();
+        }
+        replace(old, new);
+    } else {
+        table.insert(key, new);
+        holder.as_inline_table_mut().into_iter().for_each(layout::tidy);
     }
     Some(())
 }
@@ -62,57 +72,105 @@ fn replace(old: &mut Item, mut new: Item) {
     *old = new;
 }
 
-/// Creates the list if need be. Lists at the top are written as `[[tables]]`.
+/// Takes out a key or a list's item, if it is there. A list that this empties goes too.
+pub fn remove(root: &mut Item, place: &str) -> Option<()> {
+    get(root, place)?;
+    let (parent, step) = path::split(place);
+    let holder = reach(root, parent)?;
+    match (step.parse(), &mut *holder) {
+        (Ok(index), Item::ArrayOfTables(tables)) => drop(tables.remove(index)),
+        (Ok(index), Item::Value(Value::Array(values))) => {
+            layout::rearrange(values, |values| drop(values.remove(index)));
+        }
+        (_, Item::Table(table)) => {
+            table.remove(step);
+            // Or it would go unwritten, and an empty `[stability]` has a meaning.
+            if table.is_empty() {
+                give_header(table);
+            }
+        }
+        (_, Item::Value(Value::InlineTable(table))) => {
+            table.remove(step);
+            table.set_dotted(table.is_dotted() && !table.is_empty());
+            layout::tidy(table);
+            let shape = table.get(BARE_KEY).filter(|_| table.len() == 1 && path::is_input(parent));
+            if let Some(shape) = shape.filter(|shape| !shape.is_inline_table()).cloned() {
+                replace(holder, shape.into());
+            }
+        }
+        _ => return None,
+    }
+    if len(holder) == Some(0) { remove(root, parent) } else { Some(()) }
+}
+
+fn give_header(table: &mut Table) {
+    table.set_dotted(false);
+    table.set_implicit(false);
+}
+
+/// Adds an item at `index`, or at the end if there are fewer. Lists at the top start as `[[tables]]`.
 pub fn insert(root: &mut Item, list: &str, index: usize, item: Item) -> Option<()> {
-    if get(root, list).is_none_or(|list| len(list) == 0) {
-        let at_top = path::split(list).0.is_empty();
-        let empty =
-            if at_top { Item::ArrayOfTables(ArrayOfTables::new()) } else { Item::Value(Array::new().into()) };
-        set(root, list, None)?;
-        set(root, list, Some(empty))?;
+    let at_top = path::split(list).0.is_empty();
+    match get(root, list).map(|old| (old, len(old))) {
+        None | Some((_, Some(0))) if at_top => set(root, list, ArrayOfTables::new().into())?,
+        None => set(root, list, Array::new().into())?,
+        Some((lone, None)) => set(root, list, list_of(lone.clone())?)?,
+        Some(_) => {}
     }
     let holder = reach(root, list)?;
-    let index = index.min(len(holder));
+    let index = index.min(len(holder)?);
     if let Item::ArrayOfTables(tables) = holder {
-        let bare = |shape: Item| Table::from_iter([(BARE_KEY, shape)]);
-        let mut all: Vec<Table> = std::mem::take(tables).into_iter().collect();
-        all.insert(index, item.into_table().unwrap_or_else(bare));
-        *tables = all.into_iter().collect();
+        let mut table = item.into_table().unwrap_or_else(|shape| Table::from_iter([(BARE_KEY, shape)]));
+        table.decor_mut().clear();
+        insert_table(tables, index, table);
     } else {
-        let values = holder.as_array_mut()?;
-        values.insert(index, item.into_value().ok()?);
-        values.fmt();
+        let mut value = item.into_value().ok()?;
+        value.decor_mut().clear();
+        layout::rearrange(holder.as_array_mut()?, |values| values.insert(index, value));
     }
-    forget_order(root.as_table_mut()?);
     Some(())
 }
 
-/// Takes out a key or a list's item. A list that this empties goes too.
-pub fn remove(root: &mut Item, place: &str) -> Option<Item> {
-    let removed = get(root, place)?.clone();
-    let (parent, step) = path::split(place);
-    let Ok(index) = step.parse() else { return set(root, place, None).map(|()| removed) };
-    let list = reach(root, parent)?;
-    if let Item::ArrayOfTables(tables) = list {
-        tables.remove(index);
-    } else {
-        let values = list.as_array_mut()?;
-        values.remove(index);
-        values.fmt();
+/// What was written in place of a list, such as `[cases]` for `[[cases]]`, becomes its first item.
+fn list_of(lone: Item) -> Option<Item> {
+    if let Item::Table(mut table) = lone {
+        give_header(&mut table);
+        return Some(ArrayOfTables::from_iter([table]).into());
     }
-    if len(list) == 0 {
-        set(root, parent, None)?;
-    }
-    Some(removed)
+    let mut value = lone.into_value().ok()?;
+    value.decor_mut().clear();
+    value.as_inline_table_mut().into_iter().for_each(|table| table.set_dotted(false));
+    Some(Array::from_iter([value]).into())
 }
 
-/// Tables print in the order that they were read in, which would undo a move or split up a copy.
-fn forget_order(table: &mut Table) {
-    table.set_position(None);
+pub fn move_first(root: &mut Item, list: &str, index: usize) -> Option<()> {
+    get(root, &path::item(list, index))?;
+    match reach(root, list)? {
+        Item::ArrayOfTables(tables) => {
+            let moved = tables.remove(index);
+            insert_table(tables, 0, moved);
+        }
+        values => layout::rearrange(values.as_array_mut()?, |values| values[..=index].rotate_right(1)),
+    }
+    Some(())
+}
+
+/// Tables print in the order of their positions, so the new one and its sub-tables take a neighbour's.
+fn insert_table(tables: &mut ArrayOfTables, index: usize, mut table: Table) {
+    let mut position = tables.get(0).and_then(Table::position);
+    if let Some(before) = index.checked_sub(1).and_then(|index| tables.get_mut(index)) {
+        each_table(before, &mut |table| position = position.max(table.position()));
+    }
+    each_table(&mut table, &mut |table| table.set_position(position));
+    tables.insert(index, table);
+}
+
+fn each_table(table: &mut Table, visit: &mut impl FnMut(&mut Table)) {
+    visit(table);
     for (_, item) in table.iter_mut() {
         match item {
-            Item::Table(inner) => forget_order(inner),
-            Item::ArrayOfTables(list) => list.iter_mut().for_each(forget_order),
+            Item::Table(inner) => each_table(inner, visit),
+            Item::ArrayOfTables(list) => list.iter_mut().for_each(|inner| each_table(inner, visit)),
             Item::None | Item::Value(_) => {}
         }
     }

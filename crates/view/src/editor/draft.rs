@@ -6,7 +6,8 @@ use tensormark_suite::{Engine, Format, OpKind, Plan, Problem, StabilityTestConfi
 use toml_edit::{DocumentMut, Item};
 
 use super::control::shown;
-use super::{Control, Table, document, path};
+use super::set_aside::{SetAside, fit_inputs};
+use super::{Control, comments, document, path};
 
 /// Lists that have items even when the text leaves them out. They are written out once edited.
 const IMPLIED_LISTS: [&str; 2] = ["contenders", "stability.optimizers"];
@@ -34,12 +35,26 @@ pub enum Edit {
     MoveFirst(String),
 }
 
+impl Edit {
+    fn place(&self) -> &str {
+        let (Self::Type { path: place, .. }
+        | Self::Add { path: place, .. }
+        | Self::Remove(place)
+        | Self::Duplicate(place)
+        | Self::MoveFirst(place)) = self;
+        place
+    }
+}
+
 #[derive(Debug)]
 pub struct Draft {
     text: String,
     /// None while the text is too broken to show as a form.
     document: Option<DocumentMut>,
     plan: Result<Plan, Vec<Problem>>,
+    set_aside: SetAside,
+    /// The text with all that is set aside still in it. The form's next edit starts from here.
+    whole_text: Option<String>,
 }
 
 impl Draft {
@@ -54,7 +69,7 @@ impl Draft {
             }
         };
         let plan = Plan::parse(&text, format).map_err(|problems| problems.0);
-        Self { text, document, plan }
+        Self { text, document, plan, set_aside: SetAside::default(), whole_text: None }
     }
 
     pub fn text(&self) -> &str {
@@ -87,7 +102,15 @@ impl Draft {
     }
 
     pub fn count(&self, list: &str) -> usize {
-        self.get(list).map_or(0, document::len)
+        self.get(list).and_then(document::len).unwrap_or(0)
+    }
+
+    pub(super) fn is_erased(&self, place: &str) -> bool {
+        self.set_aside.erased.contains(place)
+    }
+
+    pub(super) fn is_other_than_table(&self, place: &str) -> bool {
+        self.get(place).is_some_and(|item| !item.is_table_like())
     }
 
     pub(super) fn op(&self, case: &str) -> Option<OpKind> {
@@ -106,63 +129,83 @@ impl Draft {
             .find(|list| path::is_within(place, list) && document::get(root, list).is_none())
     }
 
-    /// The text after this edit. None if the place is not there to edit.
-    pub fn edited(&self, edit: &Edit) -> Option<String> {
-        let mut edited = self.document.clone()?;
-        let root = edited.as_item_mut();
-        let (Edit::Type { path: place, .. }
-        | Edit::Add { path: place, .. }
-        | Edit::Remove(place)
-        | Edit::Duplicate(place)
-        | Edit::MoveFirst(place)) = edit;
+    /// The draft after this edit. None if the place is not there to edit.
+    pub fn edited(&self, edit: &Edit) -> Option<Self> {
+        let (before, mut whole) = match &self.whole_text {
+            Some(text) => (text, text.parse().ok()?),
+            None => (&self.text, self.document.clone()?),
+        };
+        let mut set_aside = self.set_aside.clone();
+        self.write_out_implied(whole.as_item_mut(), edit.place())?;
+        self.apply(edit, whole.as_item_mut(), &mut set_aside)?;
+
+        // JSON has no comments, and its strings are not TOML's.
+        let before = if Format::of_text(before) == Format::Toml { before } else { "" };
+        let whole_text = (!set_aside.is_empty()).then(|| comments::restored(before, whole.to_string()));
+        set_aside.take_out_of(whole.as_item_mut());
+        Some(Self { whole_text, set_aside, ..Self::new(comments::restored(before, whole.to_string())) })
+    }
+
+    /// The form shows default lists and an operation's missing inputs before anyone has written them.
+    fn write_out_implied(&self, root: &mut Item, place: &str) -> Option<()> {
         if let Some(list) = self.implied_list(place) {
             for index in 0..self.count(list) {
                 document::insert(root, list, index, self.get(&path::item(list, index))?.clone())?;
             }
         }
+        for inputs in self.set_aside.refitted.iter().map(|case| path::join(case, "inputs")) {
+            if let Some(index) = path::index_in(place, &inputs) {
+                fit_inputs(root, &inputs, self.count(&inputs).min(index + 1), usize::MAX);
+            }
+        }
+        Some(())
+    }
+
+    fn apply(&self, edit: &Edit, root: &mut Item, set_aside: &mut SetAside) -> Option<()> {
+        let place = edit.place();
         let (parent, step) = path::split(place);
-        match edit {
-            Edit::Type { control, text, .. } => {
-                document::set(root, place, control.stored(text).map(Item::Value))?;
-                if let Some(op) = OpKind::from_name(text).filter(|_| step == "op") {
-                    self.fit_case(root, parent, op)?;
+        match (edit, step.parse::<usize>().ok()) {
+            (Edit::Type { control, text, .. }, _) => match control.stored(text) {
+                Some(value) => {
+                    document::set(root, place, value.into())?;
+                    set_aside.erased.remove(place);
+                    set_aside.refitted.extend((step == "op").then(|| parent.into()));
+                }
+                None => set_aside.erased.extend(self.has(place).then(|| place.into())),
+            },
+            (Edit::Add { template, .. }, Some(_)) => {
+                document::insert(root, parent, usize::MAX, document::template(template))?;
+            }
+            (Edit::Add { template, .. }, None) => {
+                document::set(root, place, document::template(template).into_table().ok()?.into())?;
+            }
+            (Edit::Remove(_), index) => {
+                if path::is_input(place) {
+                    // One that was set aside must not move up into the gap.
+                    let shown = self.count(parent);
+                    fit_inputs(root, parent, shown, shown)?;
+                    set_aside.erased.retain(|it| path::index_in(it, parent).is_none_or(|at| at < shown));
+                }
+                document::remove(root, place)?;
+                set_aside.forget(place);
+                if let Some(index) = index {
+                    set_aside.renumber(parent, |old| old - usize::from(old > index));
                 }
             }
-            Edit::Add { template, .. } => add(root, place, document::template(template))?,
-            Edit::Remove(_) => drop(document::remove(root, place)?),
-            Edit::Duplicate(_) => {
+            (Edit::Duplicate(_), Some(index)) => {
                 let mut copy = self.get(place)?.clone();
                 // Given names must be unique.
-                copy.as_table_like_mut()?.remove("name");
-                document::insert(root, parent, step.parse::<usize>().ok()? + 1, copy)?;
+                document::remove(&mut copy, "name");
+                document::insert(root, parent, index + 1, copy)?;
+                set_aside.renumber(parent, |old| old + usize::from(old > index));
             }
-            Edit::MoveFirst(_) => {
-                let moved = document::remove(root, place)?;
-                document::insert(root, parent, 0, moved)?;
+            (Edit::MoveFirst(_), Some(index)) => {
+                document::move_first(root, parent, index)?;
+                set_aside
+                    .renumber(parent, |old| if old == index { 0 } else { old + usize::from(old < index) });
             }
+            (Edit::Duplicate(_) | Edit::MoveFirst(_), None) => return None,
         }
-        Some(edited.to_string())
-    }
-
-    /// Drops the options and inputs that a case's new operation lacks, and adds the inputs that it needs.
-    fn fit_case(&self, root: &mut Item, case: &str, op: OpKind) -> Option<()> {
-        for field in Table::Case.fields().iter().filter(|field| !field.applies_to(Some(op))) {
-            document::set(root, &path::join(case, field.key), None)?;
-        }
-        let (inputs, signature) = (path::join(case, "inputs"), op.signature());
-        for index in (signature.inputs.len()..self.count(&inputs)).rev() {
-            document::remove(root, &path::item(&inputs, index))?;
-        }
-        (self.count(&inputs)..signature.required)
-            .try_for_each(|index| document::insert(root, &inputs, index, "".into()))
-    }
-}
-
-fn add(root: &mut Item, place: &str, item: Item) -> Option<()> {
-    let (parent, step) = path::split(place);
-    match step.parse() {
-        Ok(index) => document::insert(root, parent, index, item),
-        Err(_) if parent.is_empty() => document::set(root, place, item.into_table().ok().map(Item::Table)),
-        Err(_) => document::set(root, place, Some(item)),
+        Some(())
     }
 }

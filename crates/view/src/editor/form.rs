@@ -37,6 +37,10 @@ impl Node {
         match self.field.kind {
             Kind::Control(_) => Vec::new(),
             Kind::Table(Table::Stability) if !draft.has(&self.path) => Vec::new(),
+            // A field here could only be filled by overwriting what was typed. Its problem shows instead.
+            Kind::Table(table) if table != Table::Input && draft.is_other_than_table(&self.path) => {
+                Vec::new()
+            }
             Kind::Table(table) => {
                 let op = draft.op(&self.path);
                 let optimizer = OptimizerKind::from_name(&draft.value(&path::join(&self.path, "kind")));
@@ -45,7 +49,7 @@ impl Node {
                     Table::Optimizer => optimizer.is_none_or(|kind| {
                         field.key == "kind" || field.key == "lr" || kind.keys().contains(&field.key)
                     }),
-                    Table::View => false,
+                    Table::View => draft.is_erased(&path::join(&self.path, field.key)),
                     _ => true,
                 };
                 let node = |&field: &Field| Self { path: path::join(&self.path, field.key), field };
@@ -170,9 +174,11 @@ impl Node {
 
     /// A problem with a whole input is shown at its shape.
     pub fn place_of(problem: &Problem) -> String {
-        let (list, _) = path::split(&problem.field);
-        let is_input = path::split(list).1 == "inputs";
-        if is_input { path::join(&problem.field, "shape") } else { problem.field.clone() }
+        if path::is_input(&problem.field) {
+            path::join(&problem.field, "shape")
+        } else {
+            problem.field.clone()
+        }
     }
 }
 

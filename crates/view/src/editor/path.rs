@@ -23,6 +23,11 @@ pub fn is_within(path: &str, outer: &str) -> bool {
     path.strip_prefix(outer).is_some_and(at_boundary)
 }
 
+/// Whether this is an item of a case's inputs.
+pub fn is_input(path: &str) -> bool {
+    split(split(path).0).1 == "inputs"
+}
+
 /// Which item of `list` holds this place.
 pub fn index_in(path: &str, list: &str) -> Option<usize> {
     path.strip_prefix(list)?.strip_prefix('[')?.split_once(']')?.0.parse().ok()

@@ -26,14 +26,14 @@ fn node(draft: &Draft, path: &str) -> Node {
 
 #[track_caller]
 pub fn typed(draft: &Draft, path: &str, text: &str) -> Draft {
-    Draft::new(draft.edited(&node(draft, path).typed(text.into()).unwrap()).unwrap())
+    draft.edited(&node(draft, path).typed(text.into()).unwrap()).unwrap()
 }
 
 #[track_caller]
 pub fn pressed(draft: &Draft, path: &str, label: &str) -> Draft {
     let action =
         node(draft, path).actions(draft).into_iter().find(|action| action.label == label).expect(label);
-    Draft::new(draft.edited(&action.edit).unwrap())
+    draft.edited(&action.edit).unwrap()
 }
 
 fn commented() -> Draft {
@@ -160,9 +160,9 @@ proptest! {
             let node = index.get(&nodes);
             if presses {
                 let actions: Vec<_> = nodes.iter().flat_map(|node| node.actions(&draft)).collect();
-                draft = Draft::new(draft.edited(&index.get(&actions).edit).unwrap());
+                draft = draft.edited(&index.get(&actions).edit).unwrap();
             } else if let Kind::Control(control) = node.field.kind {
-                draft = Draft::new(draft.edited(&node.typed(text.clone()).unwrap()).unwrap());
+                draft = draft.edited(&node.typed(text.clone()).unwrap()).unwrap();
                 prop_assert_eq!(draft.value(&node.path), control.tidied(&text));
             }
             prop_assert!(draft.has_form(), "{}", draft.text());

@@ -1,4 +1,5 @@
 //! The form, and the schema that it must match.
 
 mod editing;
+mod losing_nothing;
 mod schema;
