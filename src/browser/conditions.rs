@@ -3,27 +3,22 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use futures_channel::oneshot;
-use futures_util::FutureExt;
-use futures_util::future::{Either, select};
 use gloo_timers::callback::Interval;
-use js_sys::{Date, Object, Promise, Reflect};
+use js_sys::{Date, Promise};
 use tensormark_run::Pause;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::{JsFuture, future_to_promise, spawn_local};
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 
 use super::document;
+use super::lock::Lock;
 
 const HEARTBEAT_MS: u32 = 500;
 /// A longer gap between heartbeats means that the machine slept or the tab was frozen.
 const SLEPT_MS: f64 = 3_000.0;
 
-// web-sys has these only behind its unstable flag. Both throw outside a secure context.
+// web-sys has this only behind its unstable flag. It throws outside a secure context.
 #[wasm_bindgen]
 extern "C" {
-    #[wasm_bindgen(catch, js_namespace = ["navigator", "locks"], js_name = request)]
-    fn request_lock(name: &str, options: &Object, holder: &JsValue) -> Result<Promise, JsValue>;
-
     #[wasm_bindgen(catch, js_namespace = ["navigator", "wakeLock"], js_name = request)]
     fn request_wake_lock(kind: &str) -> Result<Promise, JsValue>;
 
@@ -35,6 +30,7 @@ extern "C" {
 /// Holds the site's timing lock and a wake lock until it is dropped.
 pub(super) struct Conditions {
     state: Rc<State>,
+    timing_lock: Lock,
     on_visibility: Closure<dyn Fn()>,
     _heartbeat: Interval,
 }
@@ -43,9 +39,6 @@ pub(super) struct Conditions {
 struct State {
     interruptions: Cell<u32>,
     last_beat_ms: Cell<f64>,
-    waits_for_other_tab: Cell<bool>,
-    /// Dropping it releases the timing lock.
-    timing_lock: RefCell<Option<oneshot::Sender<()>>>,
     wake_lock: RefCell<Option<WakeLock>>,
 }
 
@@ -60,10 +53,7 @@ impl Drop for WakeLock {
 impl Conditions {
     pub async fn watch() -> Self {
         let state = Rc::new(State { last_beat_ms: Date::now().into(), ..State::default() });
-        if !take_timing_lock(&state, true).await {
-            state.waits_for_other_tab.set(true);
-            spawn_local(take_timing_lock(&state, false).map(drop));
-        }
+        let timing_lock = Lock::request("tensormark timing").await;
         keep_awake(&state);
         let (watched, beating) = (state.clone(), state.clone());
         let on_visibility = Closure::<dyn Fn()>::new(move || match document().hidden() {
@@ -72,11 +62,16 @@ impl Conditions {
             false => keep_awake(&watched),
         });
         document().add_event_listener_with_callback(VISIBILITY, on_visibility.as_ref().unchecked_ref()).ok();
-        Self { state, on_visibility, _heartbeat: Interval::new(HEARTBEAT_MS, move || beating.beat()) }
+        Self {
+            state,
+            timing_lock,
+            on_visibility,
+            _heartbeat: Interval::new(HEARTBEAT_MS, move || beating.beat()),
+        }
     }
 
     pub fn pause(&self) -> Option<Pause> {
-        let other_tab = self.state.waits_for_other_tab.get().then_some(Pause::OtherTab);
+        let other_tab = self.timing_lock.is_waiting().then_some(Pause::OtherTab);
         other_tab.or(document().hidden().then_some(Pause::Hidden))
     }
 
@@ -94,7 +89,6 @@ impl Drop for Conditions {
         document()
             .remove_event_listener_with_callback(VISIBILITY, self.on_visibility.as_ref().unchecked_ref())
             .ok();
-        self.state.timing_lock.take();
         self.state.wake_lock.take();
     }
 }
@@ -109,32 +103,6 @@ impl State {
         let now = Date::now();
         if now - self.last_beat_ms.replace(now) > SLEPT_MS {
             self.interrupt();
-        }
-    }
-}
-
-/// Resolves to whether this tab may time.
-fn take_timing_lock(state: &Rc<State>, only_if_free: bool) -> impl Future<Output = bool> + use<> {
-    let (answer, answered) = oneshot::channel();
-    let state = Rc::downgrade(state);
-    let holder = Closure::once_into_js(move |lock: JsValue| {
-        let (release, released) = oneshot::channel();
-        if let Some(state) = state.upgrade().filter(|_| !lock.is_null()) {
-            state.timing_lock.replace(Some(release));
-            state.waits_for_other_tab.set(false);
-        }
-        answer.send(!lock.is_null()).ok();
-        future_to_promise(released.map(|_| Ok(JsValue::UNDEFINED)))
-    });
-    let options = Object::new();
-    Reflect::set(&options, &"ifAvailable".into(), &only_if_free.into()).ok();
-    let request = request_lock("tensormark timing", &options, &holder);
-    async move {
-        // Where the browser has no locks or refuses them, there is nothing to wait for.
-        let Ok(request) = request else { return true };
-        match select(answered, JsFuture::from(request)).await {
-            Either::Left((granted, _)) => granted.unwrap_or(true),
-            Either::Right(_) => true,
         }
     }
 }

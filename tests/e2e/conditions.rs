@@ -1,6 +1,5 @@
 //! What would spoil a run, in a real browser.
 
-use serde_json::{Value, json};
 use tensormark_report::Status;
 
 use crate::support::{Family, Page, Server, dist};
@@ -20,17 +19,15 @@ fn a_second_tab_waits_for_the_first() {
         "navigator.locks.query().then(({ held }) => held.some((it) => it.name.includes('timing')))",
     );
 
-    let first = page.session.get("window").unwrap();
-    let second = page.session.post("window/new", json!({ "type": "window" })).unwrap()["handle"].clone();
-    let switch_to = |handle: &Value| page.session.post("window", json!({ "handle": handle })).unwrap();
-    switch_to(&second);
-    page.goto(&server.url);
+    let first = page.window();
+    page.open_window(&server.url);
+    let second = page.window();
     page.write_suite(ENDLESS);
     page.press("Run");
     page.wait_for_text(".job", "Waiting for another tab");
-    switch_to(&first);
+    page.switch_to(&first);
     page.press("Cancel");
-    switch_to(&second);
+    page.switch_to(&second);
     page.wait_for_text(".job", "0 of 1 case");
 }
 

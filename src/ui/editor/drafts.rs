@@ -19,7 +19,7 @@ pub fn DraftBar() -> AnyView {
     let delete = move || {
         if window().confirm_with_message(&format!("Delete “{}” from this browser?", name())).unwrap_or(false)
         {
-            app.delete_draft();
+            app.editing.delete();
         }
     };
     view! {

@@ -44,7 +44,7 @@ pub fn Editor() -> AnyView {
     view! {
         <div class="stack">
             <Hero />
-            {watching(move || app.left_out.get(), |lines| view! { <LeftOut lines /> }.into_any())}
+            <LeftOut />
             <Toolbar />
             {watching(move || editing.as_text.get(), body)}
         </div>
@@ -53,13 +53,20 @@ pub fn Editor() -> AnyView {
 }
 
 #[component]
-fn LeftOut(lines: Vec<String>) -> AnyView {
-    if lines.is_empty() {
-        return ().into_any();
-    }
-    let lines = block("stack", lines.into_iter().map(|line| paragraph("small", line)).collect());
-    view! { <details class="note"><summary>"Nodes that the import left out"</summary>{lines}</details> }
-        .into_any()
+fn LeftOut() -> AnyView {
+    let draft = App::get().editing.draft;
+    let lines = move || {
+        let draft = draft.read();
+        draft.plan().iter().flat_map(|plan| &plan.suite.left_out).map(ToString::to_string).collect()
+    };
+    watching(lines, |lines: Vec<String>| {
+        if lines.is_empty() {
+            return ().into_any();
+        }
+        let lines = block("stack", lines.into_iter().map(|line| paragraph("small", line)).collect());
+        view! { <details class="note"><summary>"What this suite leaves out of its model"</summary>{lines}</details> }
+            .into_any()
+    })
 }
 
 #[component]

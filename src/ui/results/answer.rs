@@ -6,7 +6,8 @@ use tensormark_view::words;
 use super::{Reading, cases};
 use crate::ui::widgets::{block, live, memo, paragraph};
 
-pub fn answer(reading: Reading) -> AnyView {
+#[component]
+pub fn Answer(reading: Reading) -> AnyView {
     let heading = reading.watch(|view| if view.report.running { "So far" } else { "Answer" }.to_string());
     let sentence = reading.watch(|view| words::answer(view.report));
     let warnings = reading.watch(|view| {

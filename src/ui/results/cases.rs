@@ -6,8 +6,9 @@ use tensormark_view::chart::listing::{Listing, rows_per_page};
 use tensormark_view::table::{TextTable, remarks};
 use tensormark_view::words;
 
+use super::Reading;
 use super::parts::{caption, chart, choice, folded, live_paragraph, live_table, pager, section};
-use super::{Reading, table};
+use super::table::ResultsTable;
 use crate::ui::widgets::{block, memo, when};
 
 /// Brings the table's controls into view, if other charts have pushed them off the screen.
@@ -17,7 +18,8 @@ pub fn reveal() -> Option<()> {
     is_below.then(|| toolbar.scroll_into_view())
 }
 
-pub fn cases(reading: Reading) -> AnyView {
+#[component]
+pub fn Cases(reading: Reading) -> AnyView {
     when(reading.watch(|view| !view.report.cases.is_empty()), move || {
         let listed = reading.watch(move |view| reading.listing.read().rows(view));
         let per_page = reading.watch(|view| rows_per_page(view.report.suite.contenders.len()));
@@ -32,7 +34,7 @@ pub fn cases(reading: Reading) -> AnyView {
                     vec![baseline(reading), search(reading), filter_state(reading, count), pager],
                 ),
                 chart(move |width| reading.with_view(|view| forest::chart(view, &rows.get(), width))),
-                table::table(reading, rows),
+                view! { <ResultsTable reading rows /> }.into_any(),
                 live_paragraph("muted small", reading.watch(|view| words::table_caption(view.report))),
                 block("", vec![means(reading), notes(reading)]),
             ],

@@ -13,7 +13,8 @@ use super::{Reading, comparison};
 use crate::browser::files::copy_text;
 use crate::ui::widgets::{block, live, memo, paragraph, when};
 
-pub fn details(reading: Reading, id: RowId) -> AnyView {
+#[component]
+pub fn Details(reading: Reading, id: RowId) -> AnyView {
     let sides = reading.watch(move |view| id.row(view).map(Series::of_row).unwrap_or_default());
     let lists = reading.watch(move |view| id.row(view).map(facts::of_row).unwrap_or_default());
     let remarks = reading.watch(move |view| id.row(view).map(remarks).unwrap_or_default());
@@ -48,7 +49,8 @@ fn remarks(row: Row) -> Vec<String> {
     if row.result().status.is_failure() { words::row_notes(row) } else { words::remarks(row) }
 }
 
-pub fn copy_bug_report(reading: Reading, id: RowId) -> AnyView {
+#[component]
+pub fn CopyBugReport(reading: Reading, id: RowId) -> AnyView {
     let copied = RwSignal::new(false);
     let copy = move |_| {
         let copying = copy_text(&hunt::bug_report(&reading.report.read(), id.case, id.contender));

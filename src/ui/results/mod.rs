@@ -11,14 +11,16 @@ mod table;
 
 use std::sync::Arc;
 
-pub use comparison::ComparisonView;
 use leptos::prelude::*;
-pub use parts::PlainTable;
-pub use side_by_side::SideBySide;
 use tensormark_report::{Report, ReportView};
-
 use tensormark_view::chart::listing::{Listing, RowId};
 
+use self::answer::Answer;
+use self::cases::Cases;
+pub use self::comparison::ComparisonView;
+pub use self::parts::PlainTable;
+use self::sections::{Environment, Stability, Sweeps, Totals, TradeOffs};
+pub use self::side_by_side::SideBySide;
 use crate::ui::widgets::memo;
 
 /// The report, and the reader's choices. They last through a run's updates.
@@ -69,14 +71,16 @@ pub fn Results(#[prop(into)] report: Signal<Arc<Report>>) -> AnyView {
     };
     Effect::watch(move || run.get(), start_afresh, false);
 
-    let views = vec![
-        answer::answer(reading),
-        sections::sweeps(reading),
-        sections::trade_offs(reading),
-        cases::cases(reading),
-        sections::totals(reading),
-        sections::stability(reading),
-        sections::environment(reading),
-    ];
-    view! { <div class="results stack">{views}</div> }.into_any()
+    view! {
+        <div class="results stack">
+            <Answer reading />
+            <Sweeps reading />
+            <TradeOffs reading />
+            <Cases reading />
+            <Totals reading />
+            <Stability reading />
+            <Environment reading />
+        </div>
+    }
+    .into_any()
 }

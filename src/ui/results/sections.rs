@@ -22,7 +22,8 @@ fn panels(count: Memo<usize>, panel: Box<dyn Fn(usize) -> Vec<AnyView> + Send>) 
     block("stack", vec![pager, grid])
 }
 
-pub fn sweeps(reading: Reading) -> AnyView {
+#[component]
+pub fn Sweeps(reading: Reading) -> AnyView {
     const RATES: [Option<Rate>; 3] = [None, Some(Rate::Arithmetic), Some(Rate::Memory)];
     let count = reading.watch(|view| sweep::sweeps(view.report).len());
     when(memo(move || count.get() > 0), move || {
@@ -58,7 +59,8 @@ pub fn sweeps(reading: Reading) -> AnyView {
     })
 }
 
-pub fn trade_offs(reading: Reading) -> AnyView {
+#[component]
+pub fn TradeOffs(reading: Reading) -> AnyView {
     let count = reading.watch(|view| trade_off::trade_offs(view.report).len());
     when(memo(move || count.get() > 0), move || {
         let typed = RwSignal::new(DEFAULT_BUDGET_PERCENT.to_string());
@@ -102,7 +104,8 @@ pub fn trade_offs(reading: Reading) -> AnyView {
     })
 }
 
-pub fn totals(reading: Reading) -> AnyView {
+#[component]
+pub fn Totals(reading: Reading) -> AnyView {
     let is_ready = reading.watch(|view| view.report.shows_totals());
     when(is_ready, move || {
         section(
@@ -129,7 +132,8 @@ fn left_out(reading: Reading) -> AnyView {
     })
 }
 
-pub fn stability(reading: Reading) -> AnyView {
+#[component]
+pub fn Stability(reading: Reading) -> AnyView {
     when(reading.watch(|view| !view.report.stability.is_empty()), move || {
         let names =
             reading.watch(|view| Vec::from_iter(stability::trials(view.report).iter().map(|it| it.name())));
@@ -163,7 +167,8 @@ pub fn stability(reading: Reading) -> AnyView {
     })
 }
 
-pub fn environment(reading: Reading) -> AnyView {
+#[component]
+pub fn Environment(reading: Reading) -> AnyView {
     let facts = reading.watch(|view| words::environment(&view.report.environment));
     section("Environment", vec![live(move || block("runs", vec![fact_list(facts.get())]))])
 }

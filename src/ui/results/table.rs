@@ -5,13 +5,15 @@ use tensormark_view::chart::listing::{RowId, RowText};
 use tensormark_view::table::Column;
 use tensormark_view::words::TimeUnit;
 
+use super::Reading;
+use super::details::{CopyBugReport, Details};
 use super::parts::{alignment, cell, live_paragraph};
-use super::{Reading, details};
 use crate::ui::widgets::{block, memo, when};
 
 type Layout = Memo<(Vec<Column>, TimeUnit)>;
 
-pub fn table(reading: Reading, rows: Memo<Vec<RowId>>) -> AnyView {
+#[component]
+pub fn ResultsTable(reading: Reading, rows: Memo<Vec<RowId>>) -> AnyView {
     let layout: Layout = reading.watch(|view| {
         (tensormark_view::table::columns(view.report), tensormark_view::table::time_unit(view.report))
     });
@@ -82,10 +84,13 @@ fn row(reading: Reading, layout: Layout, rows: Memo<Vec<RowId>>, id: RowId) -> A
     let failure = when(memo(move || !failure.read().is_empty()), move || {
         below(
             "failure",
-            block("note danger", vec![live_paragraph("", failure), details::copy_bug_report(reading, id)]),
+            block(
+                "note danger",
+                vec![live_paragraph("", failure), view! { <CopyBugReport reading id /> }.into_any()],
+            ),
         )
     });
-    let details = when(is_open, move || below("details", details::details(reading, id)));
+    let details = when(is_open, move || below("details", view! { <Details reading id /> }.into_any()));
 
     view! {
         <tbody data-kind=move || text.read().kind class:repeat=repeats_case>

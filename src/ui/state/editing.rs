@@ -90,7 +90,7 @@ impl Editing {
     }
 
     /// Deletes the open draft, and opens the newest of the others.
-    pub(super) fn delete(self) {
+    pub fn delete(self) {
         self.drafts.delete(self.drafts.open.with_untracked(|open| open.id.clone()));
         self.open(self.drafts.newest());
     }

@@ -53,8 +53,6 @@ pub struct App {
     pub tab: RwSignal<Tab>,
     pub notices: Notices,
     pub editing: Editing,
-    /// The nodes that the draft lacks, while it is a model that was just imported.
-    pub left_out: RwSignal<Vec<String>>,
     /// The builds that the user has picked in this tab, by the suite's name for them. Never saved.
     modules: RwSignal<HashMap<String, ModuleFile>>,
 
@@ -80,7 +78,6 @@ impl App {
             tab: RwSignal::new(Tab::Suite),
             notices,
             editing: Editing::restored(notices).await,
-            left_out: RwSignal::default(),
             modules: RwSignal::default(),
             job,
             is_busy: Memo::new(move |_| job.read().is_some()),
@@ -149,13 +146,7 @@ impl App {
         });
     }
 
-    pub fn delete_draft(self) {
-        self.editing.delete();
-        self.show_draft();
-    }
-
     fn show_draft(self) {
-        self.left_out.set(Vec::new());
         if self.tab.get_untracked() != Tab::Suite {
             self.go_to(Tab::Suite);
         }

@@ -59,7 +59,6 @@ impl App {
                         counted(imported.left_out_nodes(), "node")
                     );
                     self.open_suite(imported.suite.to_text(Format::Toml), &file.name(), &source);
-                    self.left_out.set(imported.left_out_lines());
                 }
                 ImportOutcome::NeedsDims(dims) => {
                     self.notices.dismiss();
