@@ -13,6 +13,7 @@ mod guards;
 mod history;
 mod hosting;
 mod kernels;
+mod models;
 mod onnxruntime;
 mod run;
 mod support;

@@ -52,7 +52,8 @@ fn load(task: &Task) -> Result<(EagerKernel<CandleTensor>, Loaded)> {
     let input = |position| {
         let tensor = tensor::input(task, position)?;
         // As `Linear` holds it: dense, and `[out, in]`.
-        if case.is_linear_weight(position) { tensor.contiguous() } else { Ok(tensor) }
+        let is_viewed_weight = case.is_linear_weight(position) && !case.inputs[position].view.is_empty();
+        if is_viewed_weight { tensor.force_contiguous() } else { Ok(tensor) }
     };
     let operation = match case.weights_of(contender) {
         Some(format) => weights::matmul(task, &input(1)?, format, &mut loaded)?,

@@ -1,7 +1,7 @@
 //! A failure as short Markdown, for the engine's issue tracker.
 
 use tensormark_report::{Environment, Report, Status};
-use tensormark_suite::{CaseSpec, ContenderSpec, Format, Number, Suite};
+use tensormark_suite::{CaseSpec, ContenderSpec, Deviation, Format, Number, Suite};
 use tensormark_view::export::markdown::escape;
 use tensormark_view::words;
 
@@ -40,6 +40,10 @@ pub(super) fn write_bug_report(
     status: Status,
     message: &str,
 ) -> String {
+    // A format that took no part in the fault has no place in its report.
+    let is_unquantized = matches!(case.deviation(contender), Some(Deviation::Unquantized { .. }));
+    let in_floats = ContenderSpec { name: None, weights: None, ..contender.clone() };
+    let contender = if is_unquantized { &in_floats } else { contender };
     let module = contender.module.as_deref().unwrap_or(contender.engine.name());
     let mut environment = environment.clone();
     environment.modules.retain(|other| other.name == module);

@@ -217,3 +217,12 @@ fn a_bug_report_of_a_run_holds_the_case_and_both_values() {
     assert_eq!((&repeated.cases, &repeated.contenders[..]), (&plan.cases, &plan.contenders[2..]));
     assert_eq!(bug_report(&report, 1, 0), "");
 }
+
+#[test]
+fn a_bug_report_names_no_format_that_did_not_run() {
+    let suite = "contenders = [{ engine = 'candle', weights = 'q4_0' }]
+        cases = [{ op = 'relu', inputs = [[2]] }, { op = 'linear', inputs = [[1, 32], [2, 32]] }]";
+    let report =
+        LiveReport::new(&Plan::parse(suite, Format::Toml).unwrap(), Default::default(), Default::default());
+    assert_eq!([0, 1].map(|case| bug_report(&report, case, 0).contains("q4_0")), [false, true]);
+}

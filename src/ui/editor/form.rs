@@ -37,8 +37,13 @@ fn sections(editing: Editing) -> AnyView {
     let parts = Node::root().children(&editing.draft.read_untracked());
     let of_kind =
         |is_wanted: fn(Kind) -> bool| parts.iter().filter(move |part| is_wanted(part.field.kind)).cloned();
-    let mut lists = of_kind(|kind| matches!(kind, Kind::List(_)))
-        .map(|list| block("card rows", vec![subheading(list.field.label), node(list)]));
+    let mut lists = of_kind(|kind| matches!(kind, Kind::List(_))).map(|list| {
+        if list.field.is_rare {
+            rare_list(editing, list)
+        } else {
+            block("card rows", vec![subheading(list.field.label), node(list)])
+        }
+    });
     let mut settings = vec![subheading("Settings")];
     settings.push(folded(Node { path: GENERAL.into(), ..Node::root() }, {
         let fields: Vec<_> = of_kind(|kind| matches!(kind, Kind::Control(_))).collect();
@@ -54,6 +59,15 @@ fn sections(editing: Editing) -> AnyView {
             block("form", vec![block("stack", cases), block("stack", beside)]),
         ],
     )
+}
+
+/// Folded, and only there if the suite has it.
+fn rare_list(editing: Editing, list: Node) -> AnyView {
+    let place = list.path.clone();
+    when(memo(move || editing.draft.read().has(&place)), move || {
+        let (label, rows) = (list.field.label, node(list.clone()));
+        view! { <details class="card rows"><summary>{label}</summary>{rows}</details> }.into_any()
+    })
 }
 
 /// The row that holds the suite's own keys, which have no table to take a path from.

@@ -31,7 +31,10 @@ impl Outline {
                 let is_baseline = path::split(&node.path).1 == "0";
                 titled(name.unwrap_or_else(|| value("engine")), if is_baseline { "baseline" } else { "" })
             }
-            Kind::Table(Table::LeftOut) => titled(value("what"), &value("reason")),
+            Kind::Table(Table::LeftOut) => {
+                let part = alone(draft, &[&node.path]).and_then(|mut suite| suite.left_out.pop());
+                titled(value("what"), &part.map(|part| part.to_string()).unwrap_or_default())
+            }
             Kind::Table(Table::Optimizer) => titled(value("kind"), &value("lr")),
             Kind::Table(Table::Stability) => {
                 titled(node.field.label.into(), if draft.has(&node.path) { "on" } else { "off" })
