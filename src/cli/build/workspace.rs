@@ -83,7 +83,7 @@ fn keep_only_builds(manifest: &mut Table) {
     });
 }
 
-/// Drops the features and optional dependencies that this feature does not turn on.
+/// Drops the optional dependencies that this feature does not turn on.
 fn keep_only_feature(manifest: &mut Table, feature: &str) {
     let (mut enabled, mut pending) = (BTreeSet::new(), vec![feature.to_owned()]);
     while let Some(entry) = pending.pop() {
@@ -91,10 +91,11 @@ fn keep_only_feature(manifest: &mut Table, feature: &str) {
         pending.extend(implied.filter_map(Value::as_str).map(String::from));
         enabled.insert(entry);
     }
-    manifest["features"]
-        .as_table_mut()
-        .into_iter()
-        .for_each(|all| all.retain(|name, _| enabled.contains(name)));
+    // The others stay declared, since the code names them.
+    let features = manifest["features"].as_table_mut().into_iter().flatten();
+    features
+        .filter(|(name, _)| !enabled.contains(*name))
+        .for_each(|(_, other)| *other = Value::Array(Vec::new()));
     each_dependency_list(manifest, |list| {
         list.retain(|name, entry| {
             entry.get("optional").is_none() || enabled.contains(&format!("dep:{name}"))
