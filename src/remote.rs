@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 use tensormark_hunt::{HuntOptions, HuntReport};
 use tensormark_report::{Changes, Report};
-use tensormark_run::Progress;
+use tensormark_run::{IfUnoptimized, Progress};
 use tensormark_suite::Suite;
 
 /// The page's address ends in this, and then the ticket.
@@ -32,6 +32,7 @@ pub enum Job {
     Run {
         suite: Box<Suite>,
         modules: HashMap<String, String>,
+        if_unoptimized: IfUnoptimized,
     },
     Hunt(HuntOptions),
 }

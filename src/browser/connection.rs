@@ -10,14 +10,14 @@ use gloo_timers::future::TimeoutFuture;
 use js_sys::{Array, Uint8Array};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tensormark_protocol::ModuleInfo;
+use tensormark_protocol::{CODE_MISSING, MESSAGE_LOST, ModuleInfo, VERSION};
 use tensormark_run::WorkerError;
 use tensormark_worker::port::encode;
 use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, Event, MessageEvent, Worker};
 
 use super::error_text;
-use super::site::{Code, url_of};
+use super::site::{Code, not_loaded, url_of};
 
 const START_LIMIT_S: f64 = 60.0;
 
@@ -33,45 +33,50 @@ pub struct Connection {
 struct Inbox {
     waiting: Option<oneshot::Sender<JsValue>>,
     /// The first reason given is the true one; the trap that follows a panic says nothing.
-    crash_message: Option<String>,
+    failure: Option<WorkerError>,
 }
 
 impl Connection {
     /// Starts one of the site's own modules.
     pub async fn start(name: &str) -> Result<Self, WorkerError> {
-        Self::of_code(&Code::of_site(name).await.map_err(WorkerError::Crashed)?).await
+        Self::of_code(&Code::of_site(name).await.map_err(WorkerError::Unavailable)?).await
     }
 
-    pub(super) async fn of_code(code: &Code) -> Result<Self, WorkerError> {
-        let worker = Worker::new(&url_of("worker.js").map_err(WorkerError::Crashed)?).map_err(crashed)?;
+    /// Starts one of the site's scripts.
+    pub(super) fn of_script(path: &str) -> Result<Self, WorkerError> {
+        let worker = Worker::new(&url_of(path).map_err(WorkerError::Unavailable)?)
+            .map_err(|error| WorkerError::Unavailable(not_loaded(path, &error_text(&error))))?;
         let inbox = Rc::<RefCell<Inbox>>::default();
         let listener = Closure::<dyn Fn(Event)>::new({
             let inbox = inbox.clone();
             move |event| inbox.borrow_mut().deliver(&event)
         });
         worker.set_onmessage(Some(listener.as_ref().unchecked_ref()));
+        worker.set_onmessageerror(Some(listener.as_ref().unchecked_ref()));
         worker.set_onerror(Some(listener.as_ref().unchecked_ref()));
-        let mut connection = Self { worker, inbox, _listener: listener, info: ModuleInfo::default() };
+        Ok(Self { worker, inbox, _listener: listener, info: ModuleInfo::default() })
+    }
 
+    /// Only a build of the user's can be to blame for not starting: the site's own are known to.
+    pub(super) async fn of_code(code: &Code) -> Result<Self, WorkerError> {
+        let mut connection = Self::of_script("worker.js")?;
         let wasm = unique_copy(&code.wasm);
         let message = Array::of2(&(&code.glue_url).into(), &wasm);
-        connection
-            .worker
-            .post_message_with_transfer(&message, &Array::of1(&wasm.buffer()))
-            .map_err(crashed)?;
-        connection.info = connection.receive(START_LIMIT_S).await.map_err(|fault| match fault {
-            WorkerError::TimedOut { limit_s } => {
-                WorkerError::Crashed(format!("the module did not start within {limit_s} s"))
+        connection.worker.post_message_with_transfer(&message, &Array::of1(&wasm.buffer())).map_err(lost)?;
+        let cause = match connection.receive::<ModuleInfo>(START_LIMIT_S).await {
+            Ok(info) if info.protocol == VERSION => {
+                connection.info = info;
+                return Ok(connection);
             }
-            other => WorkerError::Crashed(format!("the module did not start: {other}")),
-        })?;
-        match connection.info.protocol {
-            tensormark_protocol::VERSION => Ok(connection),
-            other => Err(WorkerError::Crashed(format!(
-                "the module speaks protocol {other}, not {}",
-                tensormark_protocol::VERSION
-            ))),
-        }
+            Ok(info) => format!("it speaks protocol {}, not {VERSION}", info.protocol),
+            Err(WorkerError::TimedOut { limit_s }) => format!("it was silent for {limit_s} s"),
+            Err(WorkerError::Crashed(cause)) => cause,
+            Err(ours) => return Err(ours),
+        };
+        Err(match &code.site_name {
+            Some(name) => WorkerError::Unavailable(not_loaded(name, &cause)),
+            None => WorkerError::Crashed(format!("the module did not start: {cause}")),
+        })
     }
 
     pub async fn ask<T: DeserializeOwned>(
@@ -79,23 +84,27 @@ impl Connection {
         request: &impl Serialize,
         limit_s: f64,
     ) -> Result<T, WorkerError> {
-        self.worker.post_message(&encode(request)).map_err(crashed)?;
-        self.receive::<Result<T, String>>(limit_s).await?.map_err(WorkerError::Engine)
+        self.worker.post_message(&encode(request)).map_err(lost)?;
+        self.receive::<Result<T, String>>(limit_s).await?.map_err(|text| {
+            match text.strip_prefix(CODE_MISSING) {
+                Some(cause) => WorkerError::Unavailable(cause.into()),
+                None => WorkerError::Engine(text),
+            }
+        })
     }
 
     async fn receive<T: DeserializeOwned>(&self, limit_s: f64) -> Result<T, WorkerError> {
-        serde_wasm_bindgen::from_value(self.next_message(limit_s).await?)
-            .map_err(|error| WorkerError::Crashed(format!("could not read the worker's reply: {error}")))
+        serde_wasm_bindgen::from_value(self.next_message(limit_s).await?).map_err(|error| lost(error.into()))
     }
 
     async fn next_message(&self, limit_s: f64) -> Result<JsValue, WorkerError> {
         let (sender, receiver) = oneshot::channel();
-        let is_alive = self.inbox.borrow().crash_message.is_none();
+        let is_alive = self.inbox.borrow().failure.is_none();
         self.inbox.borrow_mut().waiting = is_alive.then_some(sender);
         match select(receiver, pin!(waking_time(limit_s))).await {
             Either::Left((Ok(message), _)) => Ok(message),
             Either::Left(_) => {
-                Err(WorkerError::Crashed(self.inbox.borrow().crash_message.clone().unwrap_or_default()))
+                Err(self.inbox.borrow().failure.clone().expect("only a failure drops the sender"))
             }
             Either::Right(_) => Err(WorkerError::TimedOut { limit_s }),
         }
@@ -105,6 +114,7 @@ impl Connection {
 impl Drop for Connection {
     fn drop(&mut self) {
         self.worker.set_onmessage(None);
+        self.worker.set_onmessageerror(None);
         self.worker.set_onerror(None);
         self.worker.terminate();
     }
@@ -112,18 +122,26 @@ impl Drop for Connection {
 
 impl Inbox {
     fn deliver(&mut self, event: &Event) {
-        let waiting = self.waiting.take();
-        let message = match (event.dyn_ref::<MessageEvent>(), event.dyn_ref::<ErrorEvent>()) {
-            (Some(event), _) => event.data(),
-            (_, Some(error)) => error.message().into(),
-            _ => "could not load worker.js".into(),
-        };
-        match (message.as_string(), waiting) {
-            (Some(reason), _) => drop(self.crash_message.get_or_insert(reason)),
-            (None, Some(waiting)) => drop(waiting.send(message)),
-            (None, None) => {}
+        match (message_of(event), self.waiting.take()) {
+            (Err(failure), _) => drop(self.failure.get_or_insert(failure)),
+            (Ok(message), Some(waiting)) => drop(waiting.send(message)),
+            (Ok(_), None) => {}
         }
     }
+}
+
+fn message_of(event: &Event) -> Result<JsValue, WorkerError> {
+    let message = match (event.dyn_ref::<MessageEvent>(), event.dyn_ref::<ErrorEvent>()) {
+        _ if event.type_() == "messageerror" => return Err(lost("the browser could not copy it".into())),
+        (Some(event), _) => event.data(),
+        (_, Some(error)) => error.message().into(),
+        _ => return Err(WorkerError::Unavailable(not_loaded("a worker's script", "the request failed"))),
+    };
+    let Some(crash) = message.as_string() else { return Ok(message) };
+    Err(crash
+        .strip_prefix(MESSAGE_LOST)
+        .map(|cause| lost(cause.into()))
+        .unwrap_or(WorkerError::Crashed(crash)))
 }
 
 /// Waits in short steps, so that a machine's sleep counts as one step and stops no kernel.
@@ -146,6 +164,9 @@ fn unique_copy(wasm: &Uint8Array) -> Uint8Array {
     copy
 }
 
-fn crashed(error: JsValue) -> WorkerError {
-    WorkerError::Crashed(error_text(&error))
+fn lost(cause: JsValue) -> WorkerError {
+    WorkerError::Host(format!(
+        "{MESSAGE_LOST}{}. Free some memory, or make the case smaller",
+        error_text(&cause).trim_end_matches('.')
+    ))
 }

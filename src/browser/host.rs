@@ -1,6 +1,6 @@
 //! The browser as a [`Host`].
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -15,7 +15,7 @@ use tensormark_protocol::{
     Trial,
 };
 use tensormark_report::{Environment, ModuleReport};
-use tensormark_run::{Host, Module, Pause, SET_UP_LIMIT_S, Worker, WorkerError};
+use tensormark_run::{Host, IfUnoptimized, Module, Pause, SET_UP_LIMIT_S, Tier, Worker, WorkerError};
 use tensormark_suite::DType;
 use tensormark_suite::tensor::HostTensor;
 use tensormark_worker::clock::now_ns;
@@ -45,13 +45,24 @@ pub struct BrowserHost {
     picked: HashMap<String, ModuleFile>,
     code: RefCell<HashMap<Module, Started<Code>>>,
     checker: RefCell<Option<Started<Connection>>>,
+    tier_probe: Result<Connection, WorkerError>,
+    /// May be changed while a run is paused.
+    pub if_unoptimized: Rc<Cell<IfUnoptimized>>,
 }
 
 impl BrowserHost {
     /// `picked` holds the user's own builds, by the suite's `module` names. No other code is loaded.
     pub async fn open(picked: HashMap<String, ModuleFile>) -> Self {
         let checker = RefCell::new(Some(start_checker()));
-        Self { conditions: Conditions::watch().await, picked, code: RefCell::default(), checker }
+        let tier_probe = Connection::of_script("tier-worker.js");
+        Self {
+            conditions: Conditions::watch().await,
+            picked,
+            code: RefCell::default(),
+            checker,
+            tier_probe,
+            if_unoptimized: Rc::default(),
+        }
     }
 
     fn code(&self, module: &Module) -> Started<Code> {
@@ -73,9 +84,17 @@ impl BrowserHost {
         let flops = if let CheckerRequest::Check(check) = &request { check.case.flops } else { 0 };
         let limit_s = SET_UP_LIMIT_S + (flops as f64 / CHECKED_FLOP_PER_S).round();
         let checker = self.checker.take().unwrap_or_else(start_checker);
-        let reply = checker.clone().await.map_err(WorkerError::Engine)?.ask(&request, limit_s).await;
+        let reply = checker.clone().await.map_err(WorkerError::Unavailable)?.ask(&request, limit_s).await;
         self.checker.replace((keep && reply.is_ok()).then_some(checker));
-        reply
+        reply.map_err(|error| match error {
+            WorkerError::Engine(cause) | WorkerError::Crashed(cause) => WorkerError::Host(format!(
+                "the checker crashed ({cause}). Make the case smaller, or report this to tensormark"
+            )),
+            WorkerError::TimedOut { limit_s } => {
+                WorkerError::Host(format!("the checker took more than {limit_s} s. Make the case smaller"))
+            }
+            ours => ours,
+        })
     }
 }
 
@@ -87,7 +106,7 @@ impl Host for BrowserHost {
     type Worker = EngineWorker;
 
     async fn start(&self, module: &Module) -> Result<EngineWorker, WorkerError> {
-        let code = self.code(module).await.map_err(WorkerError::Crashed)?;
+        let code = self.code(module).await.map_err(WorkerError::Unavailable)?;
         let began_s = self.now_s();
         let connection = Connection::of_code(&code).await?;
         let (engine, info) = (module.name, connection.info.clone());
@@ -112,6 +131,14 @@ impl Host for BrowserHost {
 
     async fn ceilings(&self) -> Result<Ceilings, WorkerError> {
         self.ask_checker(CheckerRequest::Ceilings, false).await
+    }
+
+    async fn tier(&self) -> Result<Tier, WorkerError> {
+        self.tier_probe.as_ref().map_err(WorkerError::clone)?.ask(&(), SET_UP_LIMIT_S).await
+    }
+
+    fn if_unoptimized(&self) -> IfUnoptimized {
+        self.if_unoptimized.get()
     }
 
     fn environment(&self) -> Environment {

@@ -4,29 +4,14 @@ use std::collections::HashMap;
 
 use tensormark_hunt::{HuntOptions, hunt};
 use tensormark_protocol::module_file::ModuleFile;
-use tensormark_run::run;
+use tensormark_run::{IfUnoptimized, run};
 use tensormark_suite::Suite;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{Headers, RequestInit, Response};
+use web_sys::{Headers, RequestInit, Response, XmlHttpRequest};
 
 use super::BrowserHost;
 use crate::remote::{Assignment, CLAIM, ChangeTracker, FRAGMENT, Job, Message, SECRET_HEADER, TELL, WATCH};
-
-#[wasm_bindgen]
-extern "C" {
-    type XMLHttpRequest;
-    #[wasm_bindgen(constructor)]
-    fn new() -> XMLHttpRequest;
-    #[wasm_bindgen(method, catch)]
-    fn open(this: &XMLHttpRequest, method: &str, url: &str, asynchronous: bool) -> Result<(), JsValue>;
-    #[wasm_bindgen(method, catch, js_name = setRequestHeader)]
-    fn set_header(this: &XMLHttpRequest, name: &str, value: &str) -> Result<(), JsValue>;
-    #[wasm_bindgen(method, catch)]
-    fn send(this: &XMLHttpRequest, body: &str) -> Result<(), JsValue>;
-    #[wasm_bindgen(method, getter, js_name = responseText)]
-    fn response_text(this: &XMLHttpRequest) -> String;
-}
 
 /// Starts the job that the CLI opened this page for. False if it did not.
 ///
@@ -36,7 +21,9 @@ pub fn serve_job() -> bool {
     let Some(Assignment { key, job }) = claim() else { return false };
     spawn_local(async move {
         let last = match job {
-            Job::Run { suite, modules } => run_suite(&key, &suite, modules).await,
+            Job::Run { suite, modules, if_unoptimized } => {
+                run_suite(&key, &suite, modules, if_unoptimized).await
+            }
             Job::Hunt(options) => Ok(hunt_faults(&key, &options).await),
         };
         tell(&key, &last.unwrap_or_else(Message::Failed));
@@ -54,10 +41,16 @@ fn claim() -> Option<Assignment> {
     serde_json::from_str(&post(CLAIM, ticket, "").ok()?).ok()
 }
 
-async fn run_suite(key: &str, suite: &Suite, modules: HashMap<String, String>) -> Result<Message, String> {
+async fn run_suite(
+    key: &str,
+    suite: &Suite,
+    modules: HashMap<String, String>,
+    if_unoptimized: IfUnoptimized,
+) -> Result<Message, String> {
     let plan = suite.plan().map_err(|problems| problems.to_string())?;
     let picked = modules.into_iter().map(|(name, text)| Ok((name, ModuleFile::parse(&text)?)));
     let host = BrowserHost::open(picked.collect::<Result<_, String>>()?).await;
+    host.if_unoptimized.set(if_unoptimized);
     let mut tracker = ChangeTracker::default();
     let report = run(&plan, &host, cli_gone(key), |report, progress| {
         if let Some(changes) = tracker.observe(report, progress) {
@@ -81,11 +74,11 @@ fn tell(key: &str, message: &Message) {
 
 /// Blocks on purpose: messages stay in order, and none is handled while a kernel is being timed.
 fn post(path: &str, secret: &str, body: &str) -> Result<String, JsValue> {
-    let request = XMLHttpRequest::new();
-    request.open("POST", path, false)?;
-    request.set_header(SECRET_HEADER, secret)?;
-    request.send(body)?;
-    Ok(request.response_text())
+    let request = XmlHttpRequest::new()?;
+    request.open_with_async("POST", path, false)?;
+    request.set_request_header(SECRET_HEADER, secret)?;
+    request.send_with_opt_str(Some(body))?;
+    Ok(request.response_text()?.unwrap_or_default())
 }
 
 async fn cli_gone(key: &str) {

@@ -14,6 +14,8 @@ use super::{document, error_text, window};
 
 /// What the loader needs. The wasm stays outside our own memory, which never shrinks.
 pub(super) struct Code {
+    /// None for a build of the user's.
+    pub site_name: Option<String>,
     pub glue_url: String,
     pub wasm: Uint8Array,
 }
@@ -22,7 +24,7 @@ impl Code {
     pub async fn of_site(name: &str) -> Result<Self, String> {
         let (glue, wasm) = (format!("{name}.js"), format!("{name}_bg.wasm"));
         let (_, wasm) = try_join(fetch_verified(&glue), fetch_verified(&wasm)).await?;
-        Ok(Self { glue_url: url_of(&glue)?, wasm })
+        Ok(Self { site_name: Some(name.into()), glue_url: url_of(&glue)?, wasm })
     }
 
     pub fn of_file(file: &ModuleFile) -> Result<Self, String> {
@@ -31,7 +33,7 @@ impl Code {
         let glue_url = Blob::new_with_str_sequence_and_options(&Array::of1(&(&file.glue).into()), &options)
             .and_then(|blob| Url::create_object_url_with_blob(&blob))
             .map_err(|error| error_text(&error))?;
-        Ok(Self { glue_url, wasm: file.wasm[..].into() })
+        Ok(Self { site_name: None, glue_url, wasm: file.wasm[..].into() })
     }
 }
 
@@ -54,17 +56,30 @@ fn digest_of(path: &str) -> Result<String, String> {
     digests.unwrap_or_default().remove(path).ok_or_else(|| format!("this build of the site has no {path}"))
 }
 
+/// Where a cut connection cannot be told from a site that has changed.
+pub(super) fn not_loaded(what: &str, cause: &str) -> String {
+    format!("{what} did not load ({cause}). Check the connection, and reload the page")
+}
+
 async fn fetch_verified(path: &str) -> Result<Uint8Array, String> {
-    let failed = |error: JsValue| format!("could not load {path}: {}", error_text(&error));
+    /// The service worker's answer for a file that does not match its digest.
+    const CONFLICT: u16 = 409;
+    let failed = |error: JsValue| {
+        format!("{path} did not download ({}). Reconnect, and try again", error_text(&error))
+    };
+    let changed =
+        || format!("{path} is damaged, or the site has changed since this page was opened. Reload the page");
     let response = JsFuture::from(window().fetch_with_str(&url_of(path)?)).await.map_err(failed)?;
     let response: Response = response.unchecked_into();
-    if !response.ok() {
-        return Err(format!("could not load {path}: the server answered {}", response.status()));
+    match response.status() {
+        _ if response.ok() => {}
+        CONFLICT => return Err(changed()),
+        status => return Err(not_loaded(path, &format!("the server answered {status}"))),
     }
     let bytes =
         Uint8Array::new(&JsFuture::from(response.array_buffer().map_err(failed)?).await.map_err(failed)?);
     if format!("{:x}", Sha256::digest(bytes.to_vec())) != digest_of(path)? {
-        return Err(format!("{path} is truncated or from another build of the site; reload the page"));
+        return Err(changed());
     }
     Ok(bytes)
 }

@@ -55,7 +55,7 @@ pub struct RunArgs {
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub fail_on: FailOn,
     #[command(flatten)]
-    pub browser: BrowserArgs,
+    pub timing: TimingArgs,
 }
 
 #[derive(Args)]
@@ -87,6 +87,15 @@ pub struct HuntArgs {
 pub struct CalibrateArgs {
     #[command(flatten)]
     pub report: ReportArgs,
+    #[command(flatten)]
+    pub timing: TimingArgs,
+}
+
+#[derive(Args)]
+pub struct TimingArgs {
+    /// Measure even if the browser does not optimize WebAssembly; the answer then says so
+    #[arg(long)]
+    pub allow_unoptimized: bool,
     #[command(flatten)]
     pub browser: BrowserArgs,
 }

@@ -95,6 +95,10 @@ impl Output {
         tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)
     }
 
+    pub fn replaces_a_file(&self) -> bool {
+        self.target.is_file()
+    }
+
     /// A pipe or a device is written to, never replaced.
     fn is_stream(&self) -> bool {
         self.target.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())

@@ -13,19 +13,15 @@ use crate::remote::{Job, Message};
 pub fn hunt(args: &HuntArgs) -> Result<Exit> {
     let output = args.output.as_deref().map(|path| SuiteOutput::check(path, None)).transpose()?;
     let report = search(args)?;
-    if let (Some(error), 0) = (&report.error, report.cases) {
-        bail!("the hunt could not start: {error}");
+    if report.error.is_some() && report.cases == 0 {
+        bail!(report.summary());
     }
 
     let width = terminal::width();
     let findings =
         report.findings.iter().map(|it| format!("{} ({}): {}", it.title(), it.status.name(), it.message));
-    let stopped = report.error.iter().map(|error| format!("Warning: The hunt ended early: {error}."));
-    let text = print::page([
-        print::paragraphs([report.summary()], width),
-        print::bullets(findings, width),
-        print::paragraphs(stopped, width),
-    ]);
+
+    let text = print::page([print::paragraphs([report.summary()], width), print::bullets(findings, width)]);
     let saved = match (output, report.to_suite()) {
         (Some(output), Some(suite)) => output.write(&suite),
         (Some(_), None) => {

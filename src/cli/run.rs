@@ -5,13 +5,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 use tensormark_protocol::module_file::ModuleFile;
-use tensormark_report::{Environment, LiveReport, Report, WarningKind};
+use tensormark_report::{Environment, LiveReport, Report, Status, WarningKind};
+use tensormark_run::IfUnoptimized;
 use tensormark_suite::{Engine, Format, Plan, Problems, limits};
 use tensormark_view::calibrate::{self, Calibration};
 use tensormark_view::export::Export;
 use tensormark_view::words;
 
-use super::args::{BrowserArgs, CalibrateArgs, ReportArgs, RunArgs, ShowArgs};
+use super::args::{CalibrateArgs, ReportArgs, RunArgs, ShowArgs, TimingArgs};
 use super::exit::{Exit, refusal};
 use super::files::{Output, read_text};
 use super::site::Site;
@@ -22,7 +23,7 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
     let plan = read_plan(&args.suite)?;
     let modules = read_modules(&plan, args.suite.parent().unwrap_or(&args.suite))?;
     let exports = Exports::check(&args.report, Some(&args.suite))?;
-    let report = measure(&plan, modules, &args.browser)?;
+    let report = measure(&plan, modules, &args.timing)?;
 
     let width = terminal::width();
     let ruling = report.complete.then(|| args.fail_on.rule_on(&report));
@@ -33,7 +34,7 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
 
 pub fn calibrate(args: &CalibrateArgs) -> Result<Exit> {
     let exports = Exports::check(&args.report, None)?;
-    let report = measure(&calibrate::suite().plan()?, HashMap::new(), &args.browser)?;
+    let report = measure(&calibrate::suite().plan()?, HashMap::new(), &args.timing)?;
     let passed = Calibration::if_finished(&report).is_some_and(|found| found.passed());
     exports.deliver(
         &report,
@@ -89,7 +90,9 @@ fn read_modules(plan: &Plan, folder: &Path) -> Result<HashMap<String, String>> {
 }
 
 /// If the run is cut short, the report holds what the page had sent by then.
-fn measure(plan: &Plan, modules: HashMap<String, String>, browser: &BrowserArgs) -> Result<Report> {
+fn measure(plan: &Plan, modules: HashMap<String, String>, timing: &TimingArgs) -> Result<Report> {
+    let TimingArgs { allow_unoptimized, browser } = timing;
+    let if_unoptimized = if *allow_unoptimized { IfUnoptimized::Measure } else { IfUnoptimized::Stop };
     let driver = job::Driver::choose(browser)?;
     let site = Site::open()?;
     if plan.contenders.iter().any(|contender| contender.engine == Engine::OnnxRuntime)
@@ -100,7 +103,7 @@ fn measure(plan: &Plan, modules: HashMap<String, String>, browser: &BrowserArgs)
     let mut report = LiveReport::new(plan, Environment::default(), String::new());
     let mut heard = false;
     let (bar, cases) = (terminal::Bar::new(), words::counted(plan.cases.len(), "case"));
-    let job = Job::Run { suite: Box::new(plan.to_suite()), modules };
+    let job = Job::Run { suite: Box::new(plan.to_suite()), modules, if_unoptimized };
     let ending = job::drive(job, site, driver, browser.port, |message| match message {
         Message::Changed(progress, changes) => {
             let done = format!("{} of {cases} done", progress.finished_cases);
@@ -121,6 +124,13 @@ fn measure(plan: &Plan, modules: HashMap<String, String>, browser: &BrowserArgs)
     }
 }
 
+/// Whether a run ended early with no time and no finding to show.
+fn is_blank(report: &Report) -> bool {
+    let results = report.cases.iter().flat_map(|case| &case.results).map(|result| result.status);
+    let mut statuses = results.chain(report.stability.iter().map(|trial| trial.status));
+    !report.complete && !statuses.any(Status::has_run)
+}
+
 struct Exports(Vec<(Export, Output)>);
 
 impl Exports {
@@ -137,7 +147,12 @@ impl Exports {
 
     /// A file that cannot be written costs neither the table nor the other files.
     fn deliver(&self, report: &Report, text: &str, exit: Exit) -> Result<Exit> {
-        let written = self.0.iter().map(|(export, output)| output.write(&export.write(report)));
+        let (spared, outputs): (Vec<_>, Vec<_>) =
+            self.0.iter().partition(|(_, output)| is_blank(report) && output.replaces_a_file());
+        for (_, output) in spared {
+            terminal::note(&format!("Nothing was measured, so {} is left as it was.", output.name.display()));
+        }
+        let written = outputs.iter().map(|(export, output)| output.write(&export.write(report)));
         let mut errors: Vec<_> = written.filter_map(Result::err).collect();
         errors.extend(terminal::print(text).err());
         errors.iter().for_each(terminal::complain);

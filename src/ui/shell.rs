@@ -66,10 +66,15 @@ fn JobBar() -> AnyView {
         app.cancel();
         focus("main");
     };
+    let measure = move || {
+        app.measure_unoptimized();
+        focus("main");
+    };
     view! {
         <div class="job">
             <span>{move || job().status}</span>
             <progress aria-label="Progress" value=move || job().share.to_string()></progress>
+            {when(memo(move || job().offers_to_measure), move || button("", "Measure anyway", measure))}
             {button("", "Cancel", cancel)}
         </div>
     }

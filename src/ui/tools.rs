@@ -110,7 +110,7 @@ fn Findings(report: HuntReport) -> AnyView {
     });
     let mut rows =
         vec![block("run-head", [span("row-title", report.summary())].into_iter().chain(open).collect())];
-    rows.extend(report.error.as_ref().map(|error| paragraph("note danger", error)));
+
     for (index, finding) in report.findings.iter().enumerate() {
         let copy = move || {
             if let Some(report) = &*app.hunted.read_untracked() {

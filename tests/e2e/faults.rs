@@ -19,9 +19,14 @@ fn long_suite() -> String {
     )
 }
 
-/// Starts a run whose browser reaches the CLI through a tunnel on another port. Returns when the
-/// tunnel has carried a finished case to the CLI.
 fn start_and_await_a_case(sandbox: &Sandbox) -> Running {
+    sandbox.write("suite.toml", long_suite());
+    start_and_await(sandbox, &["run", "suite.toml"], finished_a_case)
+}
+
+/// Starts a command whose browser reaches the CLI through a tunnel on another port. Returns when the
+/// tunnel has carried the awaited message to the CLI.
+fn start_and_await(sandbox: &Sandbox, command: &[&str], is_awaited: fn(&str) -> bool) -> Running {
     let tunnel = TcpListener::bind("127.0.0.1:0").unwrap();
     let (port, chromium) = (tunnel.local_addr().unwrap().port(), Family::Chromium.installed().remove(0));
     let (here, chromium) = (sandbox.path("").display().to_string(), chromium.display());
@@ -32,8 +37,7 @@ fn start_and_await_a_case(sandbox: &Sandbox) -> Running {
             exec '{chromium}' "${{@:1:$#-1}}" "http://127.0.0.1:{port}/#${{url#*#}}""#
         ),
     );
-    sandbox.write("suite.toml", long_suite());
-    let running = sandbox.start(&["run", "suite.toml", "--browser", "./browser", "-o", "report.json"]);
+    let running = sandbox.start(&[command, &["--browser", "./browser", "-o", "report.json"]].concat());
     let cli = sandbox.line_of("url").split('/').nth(2).unwrap().to_string();
 
     let delivered = Arc::new(AtomicBool::new(false));
@@ -43,11 +47,11 @@ fn start_and_await_a_case(sandbox: &Sandbox) -> Running {
             let Ok(cli) = TcpStream::connect(&cli) else { return };
             let (sent, flag) = (Arc::new(AtomicBool::new(false)), flag.clone());
             let answered = sent.clone();
-            relay(&page, &cli, move |text| _ = sent.fetch_or(finished_a_case(text), Ordering::SeqCst));
+            relay(&page, &cli, move |text| _ = sent.fetch_or(is_awaited(text), Ordering::SeqCst));
             relay(&cli, &page, move |_| _ = flag.fetch_or(answered.load(Ordering::SeqCst), Ordering::SeqCst));
         }
     });
-    wait_for("a finished case", || delivered.load(Ordering::SeqCst).then_some(()));
+    wait_for("the message", || delivered.load(Ordering::SeqCst).then_some(()));
     running
 }
 
@@ -90,6 +94,20 @@ fn ctrl_c_and_sigterm_keep_what_was_measured() {
         running.signal(signal);
         running.wait().exits(3).says("cancelled").says("candle");
         assert_kept(&sandbox, "cancelled");
+    }
+}
+
+#[test]
+fn ctrl_c_before_any_result_leaves_an_old_report_alone() {
+    for command in [&["run", "default"][..], &["calibrate"]] {
+        let sandbox = Sandbox::new();
+        sandbox.write("report.json", "old");
+        let running = start_and_await(&sandbox, command, |message| message.contains("finished_cases"));
+        running.signal("INT");
+        let outcome = running.wait();
+        outcome.exits(3).says("cancelled").says("report.json is left as it was");
+        assert!(!outcome.stdout.contains("No handicap"), "{}", outcome.stdout);
+        assert_eq!(sandbox.read("report.json"), "old");
     }
 }
 

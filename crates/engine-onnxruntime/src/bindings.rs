@@ -1,6 +1,7 @@
 //! The few calls of onnxruntime-web that the adapter makes.
 
 use js_sys::{Array, Float32Array, Object, Promise, Reflect, Uint8Array};
+use tensormark_protocol::CODE_MISSING;
 use wasm_bindgen::prelude::*;
 
 /// scripts/add-onnxruntime fetches this release.
@@ -45,7 +46,9 @@ impl Runtime {
         let exports = import_module(SCRIPT).await.map_err(|error| not_loaded(&error_text(error)))?;
         let version = error_text(property(&exports, &["env", "versions", "web"])?);
         if version != VERSION {
-            return Err(format!("the site has ONNX Runtime {version}, but needs {VERSION}. {REMEDY}"));
+            return Err(format!(
+                "{CODE_MISSING}the site has ONNX Runtime {version}, but needs {VERSION}. {REMEDY}"
+            ));
         }
         Reflect::set(&property(&exports, &["env", "wasm"])?, &"numThreads".into(), &1.into())
             .map_err(error_text)?;
@@ -71,7 +74,7 @@ impl Runtime {
 }
 
 fn not_loaded(cause: &str) -> String {
-    format!("ONNX Runtime did not load ({cause}). {REMEDY}")
+    format!("{CODE_MISSING}ONNX Runtime did not load ({cause}). Check the connection. {REMEDY}")
 }
 
 impl Tensor {

@@ -66,7 +66,12 @@ impl<'a, L: Host> EnginePool<'a, L> {
         }
         let engines: Vec<_> = able.iter().map(|(_, contender)| contender.engine).collect();
         let FirstCheck { outputs, reply } = first_check(self.host, &self.suite, &case.case, 0, able).await;
-        let mut results = reply.map_err(|fault| format!("the checker failed: {fault}"))?.results.into_iter();
+        if let Some(ours) =
+            outputs.iter().filter_map(|output| output.as_ref().err()).find(|error| error.is_ours())
+        {
+            return Err(ours.to_string());
+        }
+        let mut results = reply.map_err(|fault| fault.to_string())?.results.into_iter();
 
         let failure = |engine, status, message, ended_worker| Failure {
             case: case.clone(),
@@ -86,6 +91,5 @@ impl<'a, L: Host> EnginePool<'a, L> {
 
 /// A module that does not start is no fault of the case, and ends the hunt.
 async fn start<L: Host>(member: &mut Member<'_, L>) -> Result<(), String> {
-    let engine = Engine::BUILT_IN[member.contender];
-    member.ask(async |_| Ok(())).await.map_err(|fault| format!("{engine} did not start: {fault}"))
+    member.ask(async |_| Ok(())).await.map_err(|fault| fault.to_string())
 }

@@ -70,14 +70,19 @@ impl HuntReport {
         (!suite.cases.is_empty()).then_some(suite)
     }
 
-    /// One sentence.
+    /// What it found, and why it did not run or ended early.
     pub fn summary(&self) -> String {
+        if let (Some(cause), 0) = (&self.error, self.cases) {
+            return format!("The hunt did not run: {cause}.");
+        }
+        let ending =
+            self.error.as_ref().map(|cause| format!(" It ended early: {cause}.")).unwrap_or_default();
         let found = match self.findings.len() {
             0 => "no fault".into(),
             count => words::counted(count, "fault"),
         };
         let cases = words::counted(self.cases as usize, "case");
-        format!("Found {found} in {cases} ({:.0} s, seed {}).", self.elapsed_s, self.seed)
+        format!("Found {found} in {cases} ({:.0} s, seed {}).{ending}", self.elapsed_s, self.seed)
     }
 
     /// Markdown for the finding at `index`. Empty if there is none.

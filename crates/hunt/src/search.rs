@@ -2,7 +2,7 @@
 
 use std::pin::pin;
 
-use futures_util::future::select;
+use futures_util::future::{Either, select};
 use serde::{Deserialize, Serialize};
 use tensormark_run::{Host, Pause};
 use tensormark_suite::DType;
@@ -41,8 +41,18 @@ pub async fn hunt(
     let seed = options.seed & i64::MAX.cast_unsigned();
     let report = HuntReport { seed, environment: host.environment(), ..HuntReport::default() };
     let mut search = Search { host, report, causes: Vec::new(), started_s: host.now_s(), shrinking_s: 0.0 };
-    let work = async { search.report.error = search.run(options.seconds, on_update).await.err() };
-    select(pin!(cancel), pin!(work)).await;
+    let outcome = match select(pin!(cancel), pin!(search.run(options.seconds, on_update))).await {
+        Either::Left(_) => None,
+        Either::Right((outcome, _)) => Some(outcome),
+    };
+    search.report.error = match outcome {
+        Some(outcome) => outcome.err(),
+        None if search.report.cases > 0 => None,
+        None if host.pause() == Some(Pause::OtherTab) => {
+            Some("it was cancelled while it waited for another tab's run".into())
+        }
+        None => Some("it was cancelled before its first case".into()),
+    };
     HuntReport { elapsed_s: search.elapsed_s(), ..search.report }
 }
 

@@ -10,7 +10,7 @@ use tensormark_protocol::{
 };
 use tensormark_reference::check;
 use tensormark_report::{Environment, LiveReport, ModuleReport, Status};
-use tensormark_run::{Host, Module, Pause, Worker, WorkerError};
+use tensormark_run::{Host, IfUnoptimized, Module, Pause, Tier, Worker, WorkerError};
 use tensormark_suite::tensor::HostTensor;
 use tensormark_suite::{Engine, Format, OpKind, Plan};
 use tensormark_testing::kernels::{Style, answer_from, inputs};
@@ -66,6 +66,14 @@ impl Host for FlawedHost {
     }
 
     async fn ceilings(&self) -> Result<Ceilings, WorkerError> {
+        unreachable!("a hunt times nothing")
+    }
+
+    async fn tier(&self) -> Result<Tier, WorkerError> {
+        unreachable!("a hunt times nothing")
+    }
+
+    fn if_unoptimized(&self) -> IfUnoptimized {
         unreachable!("a hunt times nothing")
     }
 
@@ -192,7 +200,7 @@ fn fenced<'a>(text: &'a str, fence: &str) -> &'a str {
 #[test]
 fn a_hunt_that_cannot_start_says_why() {
     let report = hunted(&FlawedHost { cannot_start: true, ..FlawedHost::default() });
-    assert_eq!(report.error.as_deref(), Some("burn-ndarray did not start: no such file"));
+    assert_eq!(report.summary(), "The hunt did not run: no such file.");
     assert_eq!(report.to_suite(), None);
 }
 
@@ -200,7 +208,7 @@ fn a_hunt_that_cannot_start_says_why() {
 fn a_cancelled_hunt_ends() {
     let options = HuntOptions { seconds: f64::INFINITY, seed: 0 };
     let report = block_on(hunt(&options, &FlawedHost::default(), ready(()), |_| {}));
-    assert_eq!((report.cases, report.error), (0, None));
+    assert_eq!(report.summary(), "The hunt did not run: it was cancelled before its first case.");
 }
 
 #[test]

@@ -93,6 +93,8 @@ pub enum Status {
     Unsupported,
     Crashed,
     TimedOut,
+    /// We failed, so nothing is known of the engine.
+    NotRun,
     /// The run ended before it had a result.
     Cancelled,
     /// The run is going on, and has no result yet.
@@ -198,6 +200,7 @@ impl Status {
             Self::Unsupported => "unsupported",
             Self::Crashed => "crashed",
             Self::TimedOut => "timed out",
+            Self::NotRun => "not run",
             Self::Cancelled => "cancelled",
             Self::Waiting => "waiting",
         }

@@ -84,7 +84,7 @@ impl CaseReport {
     }
 
     pub(crate) fn is_settled(&self) -> bool {
-        let is_open = |status| matches!(status, Status::Cancelled | Status::Waiting);
+        let is_open = |status| matches!(status, Status::NotRun | Status::Cancelled | Status::Waiting);
         self.finished && !self.results.iter().any(|result| is_open(result.status))
     }
 }

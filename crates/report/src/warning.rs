@@ -31,6 +31,13 @@ pub enum WarningKind {
     /// By `enable_framework_comparison = false`.
     ContendersLeftOut(Vec<String>),
     Cancelled,
+    /// The user asked to measure all the same.
+    Unoptimized,
+    /// The run reached its end, but failures of ours cost it these cases or stability trials.
+    NotRun {
+        cases: usize,
+        first_cause: String,
+    },
     /// The run could not go on, for this reason.
     Stopped(String),
 }
@@ -62,8 +69,8 @@ impl From<WarningKind> for Warning {
             WarningKind::Interrupted { replicates } => (
                 "interrupted",
                 format!(
-                    "The tab was hidden or the machine slept, so {} had to be dropped and repeated. Keep the tab \
-                     in view for a quicker run.",
+                    "The tab was hidden, its developer tools were open or the machine slept, so {} had to be \
+                     dropped and repeated.",
                     counted(replicates as usize, "replicate")
                 ),
             ),
@@ -82,6 +89,14 @@ impl From<WarningKind> for Warning {
             WarningKind::Cancelled => {
                 ("cancelled", "The run was cancelled. Finished rows stand; run it again for the rest.".into())
             }
+            WarningKind::Unoptimized => (
+                "unoptimized",
+                "Code that is not optimized is slower by a factor of its own on each engine. Close the browser's \
+                 developer tools, and run again.".into(),
+            ),
+            WarningKind::NotRun { cases, first_cause } => {
+                ("stopped", format!("{} could not be run: {first_cause}. The other rows stand.", counted(cases, "case")))
+            }
             WarningKind::Stopped(reason) => {
                 ("stopped", format!("The run could not go on: {reason}. Finished rows stand."))
             }
@@ -91,6 +106,11 @@ impl From<WarningKind> for Warning {
 }
 
 impl Report {
+    /// Whether some of its times are of code that the browser did not optimize.
+    pub fn is_unoptimized(&self) -> bool {
+        self.has_warning("unoptimized")
+    }
+
     /// Replaces an earlier warning of the same kind.
     pub fn warn(&mut self, kind: WarningKind) {
         let warning = Warning::from(kind);

@@ -41,6 +41,12 @@ impl<'a, L: Host> Crew<'a, L> {
         };
         Self { members: modules.into_iter().enumerate().map(member).collect() }
     }
+
+    /// Fails once any worker's code could not be had, for then the run cannot go on.
+    pub fn require_code(&self) -> Result<(), String> {
+        let cause = self.members.iter().find_map(|member| member.handle.unavailable());
+        cause.map_or(Ok(()), |cause| Err(cause.into()))
+    }
 }
 
 impl<L: Host> Member<'_, L> {

@@ -8,6 +8,8 @@ use tensormark_report::{ContenderResult, Environment, ModuleReport, Status};
 use tensormark_suite::tensor::HostTensor;
 use tensormark_suite::{Contender, Engine};
 
+use crate::{IfUnoptimized, Tier};
+
 /// For requests that are not a kernel's call, and so have no budget of the user's.
 pub const SET_UP_LIMIT_S: f64 = 300.0;
 
@@ -18,10 +20,15 @@ pub trait Host {
     /// A new worker, from a freshly compiled copy of the module.
     async fn start(&self, module: &Module) -> Result<Self::Worker, WorkerError>;
 
-    /// [`WorkerError::Engine`] means that no checker could be started.
+    /// No engine takes part, so every error is ours.
     async fn check(&self, request: CheckRequest) -> Result<CheckReply, WorkerError>;
 
     async fn ceilings(&self) -> Result<Ceilings, WorkerError>;
+
+    /// How the browser has compiled WebAssembly since this was last asked. Ask while nothing else runs.
+    async fn tier(&self) -> Result<Tier, WorkerError>;
+
+    fn if_unoptimized(&self) -> IfUnoptimized;
 
     /// Without the clock tick, modules and ceilings, which a run finds out.
     fn environment(&self) -> Environment;
@@ -99,15 +106,28 @@ impl From<&Contender> for Module {
 pub enum WorkerError {
     /// The engine returned an error. The worker can go on.
     Engine(String),
-    /// A panic, a trap, or a module that would not start. The worker is gone.
+    /// A panic, a trap, or a build of the user's that would not start. The worker is gone.
     Crashed(String),
     /// No reply within the limit. The worker is gone.
     TimedOut { limit_s: f64 },
+    /// Ours, and it ends the case: a message was lost, or the checker failed. The worker is gone.
+    Host(String),
+    /// Ours, and it ends the run: some code could not be had. The text holds the remedy.
+    Unavailable(String),
 }
 
 impl WorkerError {
     pub fn status(&self) -> Status {
-        if matches!(self, Self::TimedOut { .. }) { Status::TimedOut } else { Status::Crashed }
+        match self {
+            Self::Engine(_) | Self::Crashed(_) => Status::Crashed,
+            Self::TimedOut { .. } => Status::TimedOut,
+            Self::Host(_) | Self::Unavailable(_) => Status::NotRun,
+        }
+    }
+
+    /// Whether it says nothing about any engine.
+    pub fn is_ours(&self) -> bool {
+        self.status() == Status::NotRun
     }
 
     /// Makes this the result's outcome.
@@ -124,7 +144,8 @@ impl std::fmt::Display for WorkerError {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Engine(text) => write!(f, "the engine returned an error: {text}"),
-            Self::Crashed(text) => f.write_str(text),
+            Self::Crashed(text) | Self::Unavailable(text) => f.write_str(text),
+            Self::Host(text) => write!(f, "tensormark failed, not the engine: {text}"),
             Self::TimedOut { limit_s } => write!(f, "one call took more than {limit_s} s and was stopped"),
         }
     }
@@ -134,6 +155,7 @@ impl std::fmt::Display for WorkerError {
 pub enum Pause {
     Hidden,
     OtherTab,
+    Unoptimized,
 }
 
 impl Pause {
@@ -141,6 +163,9 @@ impl Pause {
         match self {
             Self::Hidden => "Paused while this tab is hidden",
             Self::OtherTab => "Waiting for another tab of this site to finish its run",
+            Self::Unoptimized => {
+                "Paused: the browser is not optimizing WebAssembly. Close its developer tools"
+            }
         }
     }
 }

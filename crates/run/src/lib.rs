@@ -6,14 +6,17 @@
 //! It must not know the browser, any engine's library, or how results are worded.
 
 mod cast_share;
+mod ceilings;
 mod crew;
 mod entry;
 mod first_check;
 mod host;
 mod later_check;
+mod own_failure;
 mod pace;
 mod replicate;
 mod schedule;
+mod tier;
 mod timing;
 mod trials;
 mod warm_up;
@@ -29,6 +32,7 @@ use schedule::Schedule;
 use serde::{Deserialize, Serialize};
 use tensormark_report::{Report, WarningKind};
 use tensormark_suite::Plan;
+pub use tier::{IfUnoptimized, Tier};
 pub use trials::{judge_trial, trial_count};
 use worker_handle::WorkerHandle;
 

@@ -10,8 +10,9 @@ use crate::entry::{Entry, Outputs};
 use crate::first_check::admit;
 use crate::pace::{ADMISSION_S, Pace, WINDOW_BYTES, WINDOW_CASES};
 use crate::replicate::{Replicate, Spoiled};
+use crate::tier::TierWatch;
 use crate::timing::Sample;
-use crate::{Crew, Host, Module, Progress, Worker, WorkerError, trials};
+use crate::{Crew, Host, Module, Progress, Worker, WorkerError, ceilings, own_failure, trials};
 
 const PAUSE_POLL_S: f64 = 0.1;
 /// A typical spread between replicates above this means that something else is using the machine.
@@ -30,6 +31,7 @@ pub(super) struct Schedule<'a, L, F> {
     next_case: usize,
     dropped_replicates: u32,
     out_of_budget: usize,
+    tier: TierWatch,
 }
 
 impl<'a, L: Host, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
@@ -51,6 +53,7 @@ impl<'a, L: Host, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
             next_case: 0,
             dropped_replicates: 0,
             out_of_budget: 0,
+            tier: TierWatch::default(),
         }
     }
 
@@ -58,31 +61,42 @@ impl<'a, L: Host, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
     pub async fn drive(&mut self) -> Result<(), String> {
         self.publish();
         while !self.window.is_empty() || self.next_case < self.plan.cases.len() {
-            self.wait_out_pauses().await;
+            self.wait_out_pauses(true).await?;
             self.replicate().await?;
             self.publish();
         }
         if self.plan.cases.iter().any(|case| case.sweep.is_some()) {
-            self.wait_out_pauses().await;
-            let ceilings = self.host.ceilings().await.map_err(checker_failed)?;
-            self.report.environment.ceilings = Some(ceilings);
+            self.measure_ceilings().await?;
         }
         if self.plan.suite.stability.is_some() {
-            self.run_trials().await;
+            self.run_trials().await?;
         }
         Ok(())
     }
 
-    async fn run_trials(&mut self) {
-        self.wait_out_pauses().await;
+    async fn measure_ceilings(&mut self) -> Result<(), String> {
+        loop {
+            self.wait_out_pauses(true).await?;
+            let measured =
+                ceilings::measure(self.host, &self.report).await.map_err(|error| error.to_string())?;
+            if self.tier.has_held(self.host).await? {
+                self.report.environment.ceilings = Some(measured);
+                return Ok(());
+            }
+        }
+    }
+
+    async fn run_trials(&mut self) -> Result<(), String> {
+        self.wait_out_pauses(false).await?;
         let mut crew = Crew::of_modules(self.plan, self.host, Module::for_trials);
         trials::run(self.plan, &mut crew, |index, result| {
             self.report.stability[index] = result;
             self.progress.changed_trials.push(index);
             self.publish();
         })
-        .await;
+        .await?;
         self.note_modules(&crew);
+        Ok(())
     }
 
     pub fn into_report(mut self, ending: Option<WarningKind>) -> Report {
@@ -90,20 +104,25 @@ impl<'a, L: Host, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
             entry.outputs.put_back(&mut self.report.cases[entry.case]);
         }
         self.warn_of_noise();
-
+        let ending = ending.or_else(|| own_failure::warning(&self.report));
         self.report.elapsed_s = self.host.now_s() - self.started_s;
         self.report.end(ending)
     }
 
-    async fn wait_out_pauses(&mut self) {
+    async fn wait_out_pauses(&mut self, will_time: bool) -> Result<(), String> {
         loop {
-            let pause = self.host.pause();
+            let pause = match self.host.pause() {
+                None if will_time => {
+                    self.tier.pause(self.host, &mut self.report).await?.or(self.host.pause())
+                }
+                pause => pause,
+            };
             if pause != self.progress.pause {
                 self.progress.pause = pause;
                 self.publish();
             }
             if pause.is_none() {
-                return;
+                return Ok(());
             }
             self.host.sleep(PAUSE_POLL_S).await;
         }
@@ -113,12 +132,17 @@ impl<'a, L: Host, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
         let interruptions = self.host.interruptions();
         let mut crew = Crew::new(self.plan, self.host);
         let pace = self.pace(&mut crew).await;
+        crew.require_code()?;
         self.fill_window(&pace, &mut crew).await?;
         self.note_modules(&crew);
 
         let replicate = Replicate { plan: self.plan, pace, host: self.host, interruptions };
-        let outcome = replicate.run(&mut crew, &mut self.window).await;
+        let mut outcome = replicate.run(&mut crew, &mut self.window).await;
+        crew.require_code()?;
         drop(crew);
+        if self.window.iter().any(|entry| !entry.seats.is_empty()) && !self.tier.has_held(self.host).await? {
+            outcome = Err(vec![Spoiled::Interrupted]);
+        }
         let sampled = outcome.is_ok();
         match outcome {
             Ok(samples) => self.record(samples),
@@ -177,16 +201,15 @@ impl<'a, L: Host, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
             }
             self.next_case += 1;
             let row = &mut self.report.cases[case];
-            let seats = match admit(case, row, plan, pace, self.host, crew).await {
-                Ok(seats) => seats,
-                Err(fault @ WorkerError::Engine(_)) => return Err(checker_failed(fault)),
-                Err(fault) => {
-                    let unchecked = row.results.iter_mut().filter(|result| result.status == Status::Waiting);
-                    let why = format!("the answer could not be checked: {fault}");
-                    unchecked.for_each(|result| result.end(Status::Crashed, why.clone()));
-                    Vec::new()
-                }
+            let admitted = admit(case, row, plan, pace, self.host, crew).await;
+            let (seats, cause) = match admitted {
+                Ok(seats) => (seats, own_failure::cause_in(row)),
+                Err(WorkerError::Unavailable(cause)) => return Err(cause),
+                Err(error) => (Vec::new(), Some(error.to_string())),
             };
+            cause.iter().for_each(|cause| own_failure::abandon(row, cause));
+            crew.require_code()?;
+            let seats = if cause.is_some() { Vec::new() } else { seats };
             self.window.push(Entry { case, seats, outputs: Outputs::take(row) });
         }
         Ok(())
@@ -227,9 +250,13 @@ impl<'a, L: Host, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
                 }
                 Spoiled::Wrong { case, contender, message } => (case, contender, Status::Wrong, message),
             };
+            let is_ours = status == Status::NotRun;
+            if is_ours {
+                own_failure::abandon(&mut self.report.cases[case], &message);
+            }
             self.report.cases[case].results[contender].end(status, message);
             for entry in self.window.iter_mut().filter(|entry| entry.case == case) {
-                entry.seats.retain(|seat| seat.contender != contender);
+                entry.seats.retain(|seat| seat.contender != contender && !is_ours);
             }
         }
     }
@@ -266,11 +293,4 @@ impl<'a, L: Host, F: FnMut(&Report, &Progress)> Schedule<'a, L, F> {
         self.progress.changed.clear();
         self.progress.changed_trials.clear();
     }
-}
-
-fn checker_failed(fault: WorkerError) -> String {
-    let (WorkerError::Engine(why) | WorkerError::Crashed(why)) = &fault else {
-        return "the checker did not reply".into();
-    };
-    why.clone()
 }

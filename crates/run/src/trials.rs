@@ -26,7 +26,7 @@ pub(super) async fn run<L: Host>(
     plan: &Plan,
     crew: &mut Crew<'_, L>,
     mut on_result: impl FnMut(usize, StabilityResult),
-) {
+) -> Result<(), String> {
     let limit_s = plan.suite.benchmark.benchmark_timeout_s;
     for (index, entry) in entries(plan).enumerate().filter(|(_, entry)| entry.unsupported_reason().is_none())
     {
@@ -35,8 +35,10 @@ pub(super) async fn run<L: Host>(
             Ok(trajectory) => judge_trial(entry.config, &entry.trial, entry.label, &trajectory),
             Err(fault) => entry.unfinished(fault.status(), fault.to_string()),
         };
+        crew.require_code()?;
         on_result(index, result);
     }
+    Ok(())
 }
 
 /// `optimizer` is the trial's label.

@@ -10,21 +10,33 @@ pub struct WorkerHandle<'a, L: Host> {
     host: &'a L,
     code: Module,
     worker: Option<L::Worker>,
+    unavailable: Option<String>,
 }
 
 impl<'a, L: Host> WorkerHandle<'a, L> {
     pub fn new(host: &'a L, code: Module) -> Self {
-        Self { host, code, worker: None }
+        Self { host, code, worker: None, unavailable: None }
     }
 
     pub fn running(&self) -> Option<&L::Worker> {
         self.worker.as_ref()
     }
 
+    /// Why its code could not be had, if that has happened.
+    pub fn unavailable(&self) -> Option<&str> {
+        self.unavailable.as_deref()
+    }
+
+    fn note(&mut self, error: &WorkerError) {
+        if let WorkerError::Unavailable(cause) = error {
+            self.unavailable = Some(cause.clone());
+        }
+    }
+
     pub async fn started(&mut self) -> Result<&L::Worker, WorkerError> {
         let worker = match self.worker.take() {
             Some(worker) => worker,
-            None => self.host.start(&self.code).await?,
+            None => self.host.start(&self.code).await.inspect_err(|error| self.note(error))?,
         };
         Ok(self.worker.insert(worker))
     }
@@ -34,7 +46,10 @@ impl<'a, L: Host> WorkerHandle<'a, L> {
         request: impl AsyncFnOnce(&L::Worker) -> Result<T, WorkerError>,
     ) -> Result<T, WorkerError> {
         let reply = request(self.started().await?).await;
-        if reply.as_ref().is_err_and(WorkerError::ends_worker) {
+        if let Err(error) = &reply
+            && error.ends_worker()
+        {
+            self.note(error);
             self.worker = None;
         }
         if matches!(reply, Err(WorkerError::TimedOut { .. })) {

@@ -13,7 +13,7 @@ use tensormark_protocol::{
     Trajectory, Trial,
 };
 use tensormark_report::{Environment, ModuleReport, Report};
-use tensormark_run::{Host, Module, Pause, Worker, WorkerError};
+use tensormark_run::{Host, IfUnoptimized, Module, Pause, Tier, Worker, WorkerError};
 use tensormark_stability::ExactLearner;
 use tensormark_suite::tensor::HostTensor;
 use tensormark_suite::{DType, Format, Plan};
@@ -63,6 +63,8 @@ pub enum Act {
     PanicLater(u32),
     HangAtOnce,
     HangLater(u32),
+    /// After this many batches, a message to it is lost.
+    LoseMessage(u32),
     /// It has no slow tier.
     StartFast,
 }
@@ -83,8 +85,16 @@ pub struct ScriptedHost {
     /// The contender of every load.
     pub loads: RefCell<Vec<String>>,
     pub checker_fault: Option<WorkerError>,
+    /// No more workers start after this many, as when the network is cut.
+    pub most_workers: u32,
+    /// Developer tools are open from the first time to the second, and no code is optimized.
+    pub debugged_s: (f64, f64),
+    pub if_unoptimized: IfUnoptimized,
     /// Of a bridged contender's call.
     pub cast_share: f64,
+    /// What the next measurements of the arithmetic ceiling give, before it settles at 60.
+    pub disturbed_ceilings: RefCell<Vec<f64>>,
+    tier_asked_s: Cell<f64>,
     /// Every batch, as its worker's number, its case and contender, and its calls.
     pub batches: RefCell<Vec<(u32, String, String, u32)>>,
     pub workers_started: Cell<u32>,
@@ -109,7 +119,12 @@ impl ScriptedHost {
             load_ns: |_| 0.0,
             loads: RefCell::default(),
             checker_fault: None,
+            most_workers: u32::MAX,
+            debugged_s: (f64::INFINITY, f64::INFINITY),
+            if_unoptimized: IfUnoptimized::Pause,
             cast_share: 0.25,
+            disturbed_ceilings: RefCell::default(),
+            tier_asked_s: Cell::new(0.0),
             batches: RefCell::default(),
             workers_started: Cell::new(0),
             most_slots: Cell::new(0),
@@ -152,6 +167,10 @@ impl ScriptedHost {
         ((end / tick_ns).floor() - (start / tick_ns).floor()) * tick_ns
     }
 
+    fn is_debugged(&self) -> bool {
+        (self.debugged_s.0..self.debugged_s.1).contains(&(self.now_ns.get() / 1e9))
+    }
+
     fn pause(&self) -> Option<Pause> {
         (self.hidden_s.0..self.hidden_s.1).contains(&(self.now_ns.get() / 1e9)).then_some(Pause::Hidden)
     }
@@ -163,6 +182,9 @@ impl<'a> Host for &'a ScriptedHost {
     async fn start(&self, module: &Module) -> Result<ScriptedWorker<'a>, WorkerError> {
         if let Some(file) = &module.file {
             return Err(WorkerError::Crashed(format!("could not load {file}")));
+        }
+        if self.workers_started.get() >= self.most_workers {
+            return Err(WorkerError::Unavailable("reconnect".into()));
         }
         self.workers_started.set(self.workers_started.get() + 1);
         let module = ModuleReport { name: module.engine.to_string(), ..ModuleReport::default() };
@@ -199,7 +221,22 @@ impl<'a> Host for &'a ScriptedHost {
     }
 
     async fn ceilings(&self) -> Result<Ceilings, WorkerError> {
-        Ok(Ceilings { gflop_per_s: 60.0, gb_per_s: 20.0 })
+        let gflop_per_s = self.disturbed_ceilings.borrow_mut().pop().unwrap_or(60.0);
+        Ok(Ceilings { gflop_per_s, gb_per_s: 20.0 })
+    }
+
+    async fn tier(&self) -> Result<Tier, WorkerError> {
+        let (opened_s, closed_s) = self.debugged_s;
+        let was_debugged = self.tier_asked_s.replace(self.now_s()) < closed_s && self.now_s() >= opened_s;
+        Ok(match (self.is_debugged(), was_debugged) {
+            (true, _) => Tier::Unoptimized,
+            (false, true) => Tier::Recovered,
+            (false, false) => Tier::Optimized,
+        })
+    }
+
+    fn if_unoptimized(&self) -> IfUnoptimized {
+        self.if_unoptimized
     }
 
     fn environment(&self) -> Environment {
@@ -273,6 +310,9 @@ impl ScriptedWorker<'_> {
         match host.act(&slot.case, &slot.contender) {
             Some(Act::Refuse) => return Err(WorkerError::Engine("no such form".into())),
             Some(Act::PanicAtOnce) => return panic,
+            Some(Act::LoseMessage(batches)) if earlier() >= batches as usize => {
+                return Err(WorkerError::Host("a message was lost".into()));
+            }
             Some(Act::PanicLater(batches)) if earlier() >= batches as usize => return panic,
             Some(Act::HangAtOnce) => return Err(WorkerError::TimedOut { limit_s }),
             Some(Act::HangLater(batches)) if earlier() >= batches as usize => {
@@ -280,7 +320,8 @@ impl ScriptedWorker<'_> {
             }
             _ => {}
         }
-        let call_ns = slot.call_ns * if host.now_ns.get() < slot.compiled_at_ns { 3.0 } else { 1.0 };
+        let is_optimized = host.now_ns.get() >= slot.compiled_at_ns && !host.is_debugged();
+        let call_ns = slot.call_ns * if is_optimized { 1.0 } else { 3.0 };
         host.batches.borrow_mut().push((self.number, slot.case.clone(), slot.contender.clone(), calls));
         let seen_ns = host.spend(call_ns * f64::from(calls));
         if seen_ns > limit_s * 1e9 { Err(WorkerError::TimedOut { limit_s }) } else { Ok(seen_ns) }

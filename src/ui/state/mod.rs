@@ -9,7 +9,9 @@ mod running;
 mod saved;
 mod tools;
 
+use std::cell::Cell;
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use futures_channel::oneshot;
@@ -17,6 +19,7 @@ use leptos::prelude::*;
 use tensormark_hunt::HuntReport;
 use tensormark_protocol::module_file::ModuleFile;
 use tensormark_report::{ReplicatedComparison, Report};
+use tensormark_run::IfUnoptimized;
 
 use super::widgets::focus;
 use crate::browser::preference::Preference;
@@ -60,6 +63,8 @@ pub struct App {
     pub is_busy: Memo<bool>,
     /// Dropping it cancels the job.
     cancel: StoredValue<Option<oneshot::Sender<()>>>,
+    /// Shared with the host of the run in progress.
+    if_unoptimized: StoredValue<Rc<Cell<IfUnoptimized>>, LocalStorage>,
     /// The runs that are going on, by id.
     live_runs: RwSignal<HashMap<String, RunPlace>>,
 
@@ -82,6 +87,7 @@ impl App {
             job,
             is_busy: Memo::new(move |_| job.read().is_some()),
             cancel: StoredValue::new(None),
+            if_unoptimized: StoredValue::new_local(Rc::default()),
             live_runs: RwSignal::default(),
             results: RwSignal::default(),
             history: RwSignal::new(None),

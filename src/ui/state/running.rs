@@ -3,7 +3,7 @@
 use futures_channel::oneshot;
 use leptos::prelude::*;
 use tensormark_report::{Changes, Report, Status};
-use tensormark_run::Progress;
+use tensormark_run::{IfUnoptimized, Pause, Progress};
 use tensormark_suite::{Format, Plan, Suite};
 use tensormark_view::words;
 use wasm_bindgen_futures::spawn_local;
@@ -25,6 +25,8 @@ pub struct Job {
     pub status: String,
     /// From 0 to 1.
     pub share: f64,
+    /// It is paused because the browser does not optimize.
+    pub offers_to_measure: bool,
 }
 
 impl App {
@@ -41,11 +43,16 @@ impl App {
     }
 
     pub(super) fn report_progress(self, status: String, share: f64) {
-        self.job.set(Some(Job { status, share }));
+        self.job.set(Some(Job { status, share, offers_to_measure: false }));
     }
 
     pub fn cancel(self) {
         self.cancel.set_value(None);
+    }
+
+    /// For the rest of this run.
+    pub fn measure_unoptimized(self) {
+        self.if_unoptimized.read_value().set(IfUnoptimized::Measure);
     }
 
     pub(super) fn end_job(self) {
@@ -85,6 +92,7 @@ impl App {
             let _lock = Lock::request(&format!("{RUN_LOCK}{id}")).await;
             let store = Store::open().await.inspect_err(|why| self.unsaved(why)).ok();
             let host = BrowserHost::open(self.modules.get_untracked()).await;
+            self.if_unoptimized.set_value(host.if_unoptimized.clone());
             let mut recorder = Recorder::new(
                 self,
                 store,
@@ -133,7 +141,8 @@ impl Recorder {
                 format!("{} of {} done", progress.finished_cases, words::counted(report.cases.len(), "case"))
             }
         };
-        self.app.report_progress(status, progress.share);
+        let offers_to_measure = progress.pause == Some(Pause::Unoptimized);
+        self.app.job.set(Some(Job { status, share: progress.share, offers_to_measure }));
 
         let changed = progress.changed.len() + progress.changed_trials.len();
         if self.saving.is_due(changed) {

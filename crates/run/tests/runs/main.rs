@@ -1,5 +1,6 @@
 //! Whole runs on a scripted browser.
 
 mod checks;
+mod mishaps;
 mod schedule;
 mod simulation;

@@ -8,7 +8,7 @@ use std::task::Poll;
 use futures_executor::block_on;
 use tensormark_report::stats::{LOOKS, Rule, Verdict};
 use tensormark_report::{Report, Status};
-use tensormark_run::{Pause, WorkerError};
+use tensormark_run::Pause;
 use tensormark_testing::scripted_host::{Act, Noise, ScriptedHost, contenders, mixed_ns, plan};
 use tensormark_view::calibrate::{self, Calibration};
 use tensormark_view::words;
@@ -75,19 +75,6 @@ fn what_an_engine_lacks_and_a_missing_module_are_named() {
     );
     assert!(lacking.message.as_ref().unwrap().contains("f16"));
     assert!(missing.message.as_ref().unwrap().contains("gone.js"));
-}
-
-#[test]
-fn an_unchecked_answer_is_never_timed() {
-    let mut host = quiet();
-    host.checker_fault = Some(WorkerError::Crashed("out of memory".into()));
-    let report = host.run(&plan(&three(), 2));
-    assert!(report.complete && report.rows().all(|row| row.result().status == Status::Crashed));
-
-    host.checker_fault = Some(WorkerError::Engine("could not load checker.js".into()));
-    let report = host.run(&plan(&three(), 2));
-    assert!(!report.complete && report.rows().all(|row| row.result().status == Status::Cancelled));
-    assert_eq!(codes(&report), ["stopped"]);
 }
 
 #[test]

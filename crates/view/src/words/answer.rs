@@ -9,11 +9,17 @@ use crate::calibrate::Calibration;
 
 /// It names a winner only where every rival was shown to be slower. For a workload it follows the total.
 pub fn answer(report: &Report) -> String {
+    const UNOPTIMIZED: &str = "The browser did not optimize the code, so these times do not hold elsewhere. ";
+    let caveat = if report.is_unoptimized() { UNOPTIMIZED } else { "" };
+    format!("{caveat}{}", sentence(report))
+}
+
+fn sentence(report: &Report) -> String {
     if let Some(calibration) = Calibration::of(report) {
         return calibration.sentence();
     }
     let speed = if report.is_workload() && report.suite.contenders.len() > 1 { total } else { cases };
-    let clauses = [speed(report), faults(report), stability(report)].concat();
+    let clauses = [speed(report), faults(report), not_run(report), stability(report)].concat();
     let sentence = if clauses.is_empty() { "nothing has been measured".into() } else { clauses.join("; ") };
     match report.complete {
         true => capitalized(sentence, report) + ".",
@@ -144,6 +150,12 @@ fn faults(report: &Report) -> Vec<String> {
         }
     }
     clauses
+}
+
+fn not_run(report: &Report) -> Vec<String> {
+    let is_lost = |case: &&CaseReport| case.results.iter().any(|result| result.status == Status::NotRun);
+    let count = report.cases.iter().filter(is_lost).count();
+    Vec::from_iter((count > 0).then(|| format!("{} could not be run", counted(count, "case"))))
 }
 
 fn stability(report: &Report) -> Vec<String> {
