@@ -1,4 +1,4 @@
-//! The page's end of one worker.
+//! The page's end of one worker. web/worker.js is the other.
 
 use std::cell::RefCell;
 use std::pin::pin;
@@ -7,15 +7,16 @@ use std::rc::Rc;
 use futures_channel::oneshot;
 use futures_util::future::{Either, select};
 use gloo_timers::future::TimeoutFuture;
-use js_sys::{Array, Uint8Array};
-use serde::Serialize;
+use js_sys::{Array, Object, Reflect};
 use serde::de::DeserializeOwned;
-use tensormark_protocol::{CODE_MISSING, MESSAGE_LOST, ModuleInfo, VERSION};
-use tensormark_run::WorkerError;
+use serde::{Deserialize, Serialize};
+use tensormark_protocol::{Batch, CODE_MISSING, MESSAGE_LOST, ModuleInfo, Request, VERSION};
+use tensormark_run::{BatchError, WorkerError};
 use tensormark_worker::port::encode;
 use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, Event, MessageEvent, Worker};
 
+use super::compiled::{CompiledCode, did_not_start};
 use super::error_text;
 use super::site::{Code, not_loaded, url_of};
 
@@ -26,7 +27,25 @@ pub struct Connection {
     worker: Worker,
     inbox: Rc<RefCell<Inbox>>,
     _listener: Closure<dyn Fn(Event)>,
-    pub info: ModuleInfo,
+}
+
+#[derive(Serialize)]
+struct Ask<R> {
+    instance: u32,
+    request: R,
+}
+
+#[derive(Serialize)]
+struct Batches {
+    batches: Vec<Ask<Request>>,
+}
+
+/// Of the batches before the one that failed, if one did.
+#[derive(Deserialize)]
+struct BatchTimes {
+    times: Vec<f64>,
+    error: Option<String>,
+    crash: Option<String>,
 }
 
 #[derive(Default)]
@@ -39,7 +58,8 @@ struct Inbox {
 impl Connection {
     /// Starts one of the site's own modules.
     pub async fn start(name: &str) -> Result<Self, WorkerError> {
-        Self::of_code(&Code::of_site(name).await.map_err(WorkerError::Unavailable)?).await
+        let code = Code::of_site(name).await.map_err(WorkerError::Unavailable)?;
+        Ok(Self::of_code(&[&CompiledCode::of(code.into()).await?]).await?.0)
     }
 
     /// Starts one of the site's scripts.
@@ -54,47 +74,64 @@ impl Connection {
         worker.set_onmessage(Some(listener.as_ref().unchecked_ref()));
         worker.set_onmessageerror(Some(listener.as_ref().unchecked_ref()));
         worker.set_onerror(Some(listener.as_ref().unchecked_ref()));
-        Ok(Self { worker, inbox, _listener: listener, info: ModuleInfo::default() })
+        Ok(Self { worker, inbox, _listener: listener })
     }
 
-    /// Only a build of the user's can be to blame for not starting: the site's own are known to.
-    pub(super) async fn of_code(code: &Code) -> Result<Self, WorkerError> {
-        let mut connection = Self::of_script("worker.js")?;
-        let wasm = unique_copy(&code.wasm);
-        let message = Array::of2(&(&code.glue_url).into(), &wasm);
-        connection.worker.post_message_with_transfer(&message, &Array::of1(&wasm.buffer())).map_err(lost)?;
-        let cause = match connection.receive::<ModuleInfo>(START_LIMIT_S).await {
-            Ok(info) if info.protocol == VERSION => {
-                connection.info = info;
-                return Ok(connection);
-            }
-            Ok(info) => format!("it speaks protocol {}, not {VERSION}", info.protocol),
+    /// Starts an instance of each, and gives what they say of themselves. The first is blamed if that fails.
+    pub(super) async fn of_code(compiled: &[&CompiledCode]) -> Result<(Self, Vec<ModuleInfo>), WorkerError> {
+        let (connection, message) = (Self::of_script("worker.js")?, Object::new());
+        let modules: Array = compiled.iter().map(|it| it.message()).collect();
+        Reflect::set(&message, &"start".into(), &modules).map_err(lost)?;
+        let cause = match connection.send::<Vec<ModuleInfo>>(&message, START_LIMIT_S).await {
+            Ok(infos) => match infos.iter().find(|info| info.protocol != VERSION) {
+                None => return Ok((connection, infos)),
+                Some(info) => format!("it speaks protocol {}, not {VERSION}", info.protocol),
+            },
             Err(WorkerError::TimedOut { limit_s }) => format!("it was silent for {limit_s} s"),
             Err(WorkerError::Crashed(cause)) => cause,
             Err(ours) => return Err(ours),
         };
-        Err(match &code.site_name {
-            Some(name) => WorkerError::Unavailable(not_loaded(name, &cause)),
-            None => WorkerError::Crashed(format!("the module did not start: {cause}")),
-        })
+        Err(did_not_start(&compiled[0].code, &cause))
     }
 
+    /// For a worker with one module.
     pub async fn ask<T: DeserializeOwned>(
         &self,
         request: &impl Serialize,
         limit_s: f64,
     ) -> Result<T, WorkerError> {
-        self.worker.post_message(&encode(request)).map_err(lost)?;
-        self.receive::<Result<T, String>>(limit_s).await?.map_err(|text| {
-            match text.strip_prefix(CODE_MISSING) {
-                Some(cause) => WorkerError::Unavailable(cause.into()),
-                None => WorkerError::Engine(text),
-            }
-        })
+        self.ask_instance(0, request, limit_s).await
     }
 
-    async fn receive<T: DeserializeOwned>(&self, limit_s: f64) -> Result<T, WorkerError> {
-        serde_wasm_bindgen::from_value(self.next_message(limit_s).await?).map_err(|error| lost(error.into()))
+    pub(super) async fn ask_instance<T: DeserializeOwned>(
+        &self,
+        instance: u32,
+        request: &impl Serialize,
+        limit_s: f64,
+    ) -> Result<T, WorkerError> {
+        self.send(&encode(&Ask { instance, request }), limit_s).await
+    }
+
+    /// Each batch with its instance.
+    pub(super) async fn time_ns(
+        &self,
+        batches: impl Iterator<Item = (u32, Batch)>,
+        limit_s: f64,
+    ) -> Result<Vec<f64>, BatchError> {
+        let batches =
+            batches.map(|(instance, batch)| Ask { instance, request: Request::Time(batch) }).collect();
+        let reply = self.send(&encode(&Batches { batches }), limit_s).await;
+        let BatchTimes { times, error, crash } = reply.map_err(|error| (None, error))?;
+        match error.map(engine_error).or(crash.map(crash_error)) {
+            Some(error) => Err((Some(times.len()), error)),
+            None => Ok(times),
+        }
+    }
+
+    async fn send<T: DeserializeOwned>(&self, message: &JsValue, limit_s: f64) -> Result<T, WorkerError> {
+        self.worker.post_message(message).map_err(lost)?;
+        let reply = serde_wasm_bindgen::from_value::<Result<T, String>>(self.next_message(limit_s).await?);
+        reply.map_err(|error| lost(error.into()))?.map_err(engine_error)
     }
 
     async fn next_message(&self, limit_s: f64) -> Result<JsValue, WorkerError> {
@@ -137,11 +174,17 @@ fn message_of(event: &Event) -> Result<JsValue, WorkerError> {
         (_, Some(error)) => error.message().into(),
         _ => return Err(WorkerError::Unavailable(not_loaded("a worker's script", "the request failed"))),
     };
-    let Some(crash) = message.as_string() else { return Ok(message) };
-    Err(crash
-        .strip_prefix(MESSAGE_LOST)
-        .map(|cause| lost(cause.into()))
-        .unwrap_or(WorkerError::Crashed(crash)))
+    message.as_string().map_or(Ok(message), |crash| Err(crash_error(crash)))
+}
+
+fn crash_error(text: String) -> WorkerError {
+    text.strip_prefix(MESSAGE_LOST).map(|cause| lost(cause.into())).unwrap_or(WorkerError::Crashed(text))
+}
+
+fn engine_error(text: String) -> WorkerError {
+    text.strip_prefix(CODE_MISSING)
+        .map(|cause| WorkerError::Unavailable(cause.into()))
+        .unwrap_or(WorkerError::Engine(text))
 }
 
 /// Waits in short steps, so that a machine's sleep counts as one step and stops no kernel.
@@ -151,17 +194,6 @@ async fn waking_time(seconds: f64) {
     for _ in 0..steps as u32 {
         TimeoutFuture::new((seconds / steps * 1e3) as u32).await;
     }
-}
-
-/// Browsers reuse the compiled code of identical bytes, so add a custom section that no copy shares.
-fn unique_copy(wasm: &Uint8Array) -> Uint8Array {
-    let mark = js_sys::Math::random().to_le_bytes();
-    // The section's id and size, then a name of no bytes.
-    let section = [&[0, mark.len() as u8 + 1, 0], &mark[..]].concat();
-    let copy = Uint8Array::new_with_length(wasm.length() + section.len() as u32);
-    copy.set(wasm, 0);
-    copy.set(&Uint8Array::from(&section[..]), wasm.length());
-    copy
 }
 
 fn lost(cause: JsValue) -> WorkerError {

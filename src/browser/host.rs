@@ -10,18 +10,16 @@ use gloo_timers::future::TimeoutFuture;
 use js_sys::{Date, Math, Reflect};
 use serde::de::DeserializeOwned;
 use tensormark_protocol::module_file::ModuleFile;
-use tensormark_protocol::{
-    Batch, Ceilings, CheckReply, CheckRequest, CheckerRequest, FirstCall, Loaded, Request, Task, Trajectory,
-    Trial,
-};
+use tensormark_protocol::{Batch, Ceilings, CheckReply, CheckRequest, CheckerRequest, ModuleInfo};
 use tensormark_report::{Environment, ModuleReport};
-use tensormark_run::{Host, IfUnoptimized, Module, Pause, SET_UP_LIMIT_S, Tier, Worker, WorkerError};
+use tensormark_run::{BatchError, Host, IfUnoptimized, Module, Pause, SET_UP_LIMIT_S, Tier, WorkerError};
 use tensormark_suite::DType;
-use tensormark_suite::tensor::HostTensor;
 use tensormark_worker::clock::now_ns;
 use wasm_bindgen_futures::spawn_local;
 
+use super::compiled::CompiledCode;
 use super::conditions::Conditions;
+use super::engine_worker::EngineWorker;
 use super::site::Code;
 use super::{Connection, window};
 
@@ -29,6 +27,9 @@ use super::{Connection, window};
 const CHECKER_KEEPS_BYTES: u64 = 64 << 20;
 /// A slow machine's rate for checking a case in several precisions.
 const CHECKED_FLOP_PER_S: f64 = 50e6;
+const LEAST_PATIENCE_S: f64 = 0.5;
+const MOST_PATIENCE_S: f64 = 4.0;
+const PATIENCE_IN_STARTS: f64 = 12.0;
 
 /// Work that starts at once, and that any number of callers can wait for.
 type Started<T> = Shared<LocalBoxFuture<'static, Result<Rc<T>, String>>>;
@@ -46,6 +47,7 @@ pub struct BrowserHost {
     code: RefCell<HashMap<Module, Started<Code>>>,
     checker: RefCell<Option<Started<Connection>>>,
     tier_probe: Result<Connection, WorkerError>,
+    quickest_start_s: Cell<f64>,
     /// May be changed while a run is paused.
     pub if_unoptimized: Rc<Cell<IfUnoptimized>>,
 }
@@ -61,6 +63,7 @@ impl BrowserHost {
             code: RefCell::default(),
             checker,
             tier_probe,
+            quickest_start_s: f64::INFINITY.into(),
             if_unoptimized: Rc::default(),
         }
     }
@@ -70,7 +73,7 @@ impl BrowserHost {
             None => started(Code::of_site(module.name)),
             Some(name) => {
                 let missing = || format!("the module {name} has not been picked from your disk");
-                started(std::future::ready(self.picked.get(name).ok_or_else(missing).and_then(Code::of_file)))
+                started(std::future::ready(self.picked.get(name).ok_or_else(missing).map(Code::of_file)))
             }
         };
         self.code.borrow_mut().entry(module.clone()).or_insert_with(fetch).clone()
@@ -103,25 +106,46 @@ fn start_checker() -> Started<Connection> {
 }
 
 impl Host for BrowserHost {
+    type Compiled = (Module, CompiledCode);
     type Worker = EngineWorker;
 
-    async fn start(&self, module: &Module) -> Result<EngineWorker, WorkerError> {
+    async fn compile(&self, module: &Module) -> Result<Self::Compiled, WorkerError> {
         let code = self.code(module).await.map_err(WorkerError::Unavailable)?;
-        let began_s = self.now_s();
-        let connection = Connection::of_code(&code).await?;
-        let (engine, info) = (module.name, connection.info.clone());
-        let name = module.file.clone().unwrap_or_else(|| engine.into());
-        if info.engine != engine {
-            return Err(WorkerError::Crashed(format!(
-                "{name} is a build of {}, not of {engine}",
-                info.engine
-            )));
-        }
-        Ok(EngineWorker {
-            connection,
-            start_s: self.now_s() - began_s,
-            module: ModuleReport { name, size_bytes: code.wasm.length().into(), info },
-        })
+        Ok((module.clone(), CompiledCode::of(code).await?))
+    }
+
+    async fn start(&self, compiled: &[&Self::Compiled]) -> Result<Vec<EngineWorker>, WorkerError> {
+        let (began_s, code) = (self.now_s(), Vec::from_iter(compiled.iter().map(|(_, code)| code)));
+        let (connection, infos) = Connection::of_code(&code).await?;
+        self.quickest_start_s.update(|known_s| known_s.min(self.now_s() - began_s));
+        let connection = Rc::new(connection);
+        let worker = |(instance, ((module, compiled), info)): (u32, (&Self::Compiled, ModuleInfo))| {
+            let (engine, name) = (module.name, module.file.clone().unwrap_or_else(|| module.name.into()));
+            if info.engine != engine {
+                return Err(WorkerError::Crashed(format!(
+                    "{name} is a build of {}, not of {engine}",
+                    info.engine
+                )));
+            }
+            let module = ModuleReport { name, size_bytes: compiled.code.wasm.length().into(), info };
+            Ok(EngineWorker { connection: connection.clone(), instance, module })
+        };
+        (0..).zip(compiled.iter().copied().zip(infos)).map(worker).collect()
+    }
+
+    async fn time_ns(
+        &self,
+        batches: &[(&EngineWorker, Batch)],
+        limit_s: f64,
+    ) -> Result<Vec<f64>, BatchError> {
+        let connection = &batches[0].0.connection;
+        connection.time_ns(batches.iter().map(|(worker, batch)| (worker.instance, *batch)), limit_s).await
+    }
+
+    /// A machine that is slow to start a worker is as slow to compile.
+    fn compiler_patience_s(&self) -> f64 {
+        let start_s = Some(self.quickest_start_s.get()).filter(|seconds| seconds.is_finite()).unwrap_or(0.0);
+        (PATIENCE_IN_STARTS * start_s).clamp(LEAST_PATIENCE_S, MOST_PATIENCE_S)
     }
 
     async fn check(&self, request: CheckRequest) -> Result<CheckReply, WorkerError> {
@@ -165,6 +189,10 @@ impl Host for BrowserHost {
         TimeoutFuture::new((seconds * 1e3) as u32).await;
     }
 
+    async fn alarm(&self, at_s: f64) {
+        self.sleep((at_s - self.now_s()).max(0.0)).await;
+    }
+
     fn entropy(&self) -> u64 {
         Math::random().to_bits()
     }
@@ -175,55 +203,5 @@ impl Host for BrowserHost {
 
     fn interruptions(&self) -> u32 {
         self.conditions.interruptions()
-    }
-}
-
-pub struct EngineWorker {
-    connection: Connection,
-    start_s: f64,
-    module: ModuleReport,
-}
-
-impl Worker for EngineWorker {
-    fn module(&self) -> &ModuleReport {
-        &self.module
-    }
-
-    fn start_s(&self) -> f64 {
-        self.start_s
-    }
-
-    async fn tick_ns(&self) -> Result<f64, WorkerError> {
-        self.connection.ask(&Request::Tick, SET_UP_LIMIT_S).await
-    }
-
-    async fn load(&self, slot: u32, task: Task) -> Result<Loaded, WorkerError> {
-        self.connection.ask(&Request::Load { slot, task: Box::new(task) }, SET_UP_LIMIT_S).await
-    }
-
-    async fn answer(&self, slot: u32, limit_s: f64) -> Result<(f64, HostTensor), WorkerError> {
-        let FirstCall { ns, output } = self.connection.ask(&Request::Answer { slot }, limit_s).await?;
-        Ok((ns, output))
-    }
-
-    async fn answer_unless(
-        &self,
-        slot: u32,
-        digest: u64,
-        limit_s: f64,
-    ) -> Result<Option<HostTensor>, WorkerError> {
-        self.connection.ask(&Request::AnswerUnless { slot, digest }, limit_s).await
-    }
-
-    async fn peak_bytes(&self, slot: u32, limit_s: f64) -> Result<u64, WorkerError> {
-        self.connection.ask(&Request::Peak { slot }, limit_s).await
-    }
-
-    async fn time_ns(&self, batch: Batch, limit_s: f64) -> Result<f64, WorkerError> {
-        self.connection.ask(&Request::Time(batch), limit_s).await
-    }
-
-    async fn train(&self, trial: Trial, limit_s: f64) -> Result<Trajectory, WorkerError> {
-        self.connection.ask(&trial, limit_s).await
     }
 }

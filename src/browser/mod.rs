@@ -1,7 +1,9 @@
 //! The browser's side of a run: workers, modules, and the conditions for timing.
 
+mod compiled;
 mod conditions;
 mod connection;
+mod engine_worker;
 pub mod files;
 mod host;
 pub mod journal;

@@ -3,44 +3,36 @@
 use std::collections::HashMap;
 
 use futures_util::future::try_join;
-use js_sys::{Array, Uint8Array};
+use js_sys::{JsString, Uint8Array};
 use sha2::{Digest, Sha256};
 use tensormark_protocol::module_file::ModuleFile;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, BlobPropertyBag, Response, Url};
+use web_sys::Response;
 
 use super::{document, error_text, window};
 
 /// What the loader needs. The wasm stays outside our own memory, which never shrinks.
-pub(super) struct Code {
+pub struct Code {
     /// None for a build of the user's.
     pub site_name: Option<String>,
-    pub glue_url: String,
+    pub glue: JsString,
     pub wasm: Uint8Array,
 }
 
 impl Code {
     pub async fn of_site(name: &str) -> Result<Self, String> {
         let (glue, wasm) = (format!("{name}.js"), format!("{name}_bg.wasm"));
-        let (_, wasm) = try_join(fetch_verified(&glue), fetch_verified(&wasm)).await?;
-        Ok(Self { site_name: Some(name.into()), glue_url: url_of(&glue)?, wasm })
+        let (glue, wasm) = try_join(fetch_verified(&glue), fetch_verified(&wasm)).await?;
+        Ok(Self {
+            site_name: Some(name.into()),
+            glue: String::from_utf8_lossy(&glue.to_vec()).as_ref().into(),
+            wasm,
+        })
     }
 
-    pub fn of_file(file: &ModuleFile) -> Result<Self, String> {
-        let options = BlobPropertyBag::new();
-        options.set_type("text/javascript");
-        let glue_url = Blob::new_with_str_sequence_and_options(&Array::of1(&(&file.glue).into()), &options)
-            .and_then(|blob| Url::create_object_url_with_blob(&blob))
-            .map_err(|error| error_text(&error))?;
-        Ok(Self { site_name: None, glue_url, wasm: file.wasm[..].into() })
-    }
-}
-
-impl Drop for Code {
-    fn drop(&mut self) {
-        // Only a blob's URL can be revoked; for any other this does nothing.
-        Url::revoke_object_url(&self.glue_url).ok();
+    pub fn of_file(file: &ModuleFile) -> Self {
+        Self { site_name: None, glue: file.glue.as_str().into(), wasm: file.wasm[..].into() }
     }
 }
 

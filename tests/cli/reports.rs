@@ -29,7 +29,8 @@ pub fn report(statuses: [Status; 2], change: [u64; 8]) -> Report {
     let mut report = pending();
     let rows = [(statuses[0], STEADY), (statuses[1], change), (Status::Ok, STEADY), (Status::Ok, STEADY)];
     for (result, (status, samples)) in report.cases.iter_mut().flat_map(|case| &mut case.results).zip(rows) {
-        (result.status, result.samples_ns, result.message) = (status, samples.into(), None);
+        (result.status, result.samples_ns, result.message) =
+            (status, samples.map(|ns| ns as f64).into(), None);
     }
     report.end(None)
 }
@@ -65,7 +66,10 @@ fn pair(results: [ContenderResult; 2]) -> Report {
 
 #[test]
 fn a_run_passes_only_on_evidence() {
-    let sampled = |samples: &[u64]| ContenderResult { samples_ns: samples.into(), ..timed(1.0) };
+    let sampled = |samples: &[u64]| ContenderResult {
+        samples_ns: samples.iter().map(|&ns| ns as f64).collect(),
+        ..timed(1.0)
+    };
     let [unsupported, unchecked] =
         [Status::Unsupported, Status::Unchecked].map(|status| move || with_status(status));
     let too_close: Vec<_> = [500, 2000].repeat(6);
@@ -75,7 +79,6 @@ fn a_run_passes_only_on_evidence() {
         ([timed(1.0), unchecked()], ["Passed", "Nothing was compared"]),
         ([unchecked(), unchecked()], ["Passed", "Nothing was compared"]),
         ([sampled(&STEADY), sampled(&SLOWER[..3])], ["Passed", "for lack of samples"]),
-        ([sampled(&STEADY), sampled(&NOISY)], ["Passed", "for lack of samples"]),
         ([sampled(&[1000; 12]), sampled(&too_close)], ["Passed", "Passed"]),
     ] {
         let report = pair(results);
@@ -84,6 +87,9 @@ fn a_run_passes_only_on_evidence() {
             assert!(ruling.contains(expected), "{gate:?} gave {ruling}, not {expected}");
         }
     }
+    let mut cut_short = pair([sampled(&STEADY), sampled(&NOISY)]);
+    cut_short.cases[0].cut_short = true;
+    assert!(format!("{:?}", FailOn::Regression.rule_on(&cut_short)).contains("for lack of samples"));
 }
 
 #[test]

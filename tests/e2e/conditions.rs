@@ -38,7 +38,7 @@ fn a_hidden_tab_pauses_and_the_screen_is_kept_awake() {
     let watch = "window.awake = 0;
         navigator.wakeLock.request = async () => (awake++, { release: () => awake-- });
         const post = Worker.prototype.postMessage;
-        Worker.prototype.postMessage = function (...all) { window.isTiming ||= !!all[0].Time; post.apply(this, all) }";
+        Worker.prototype.postMessage = function (...all) { window.isTiming ||= !!all[0].batches; post.apply(this, all) }";
     page.script(watch, &[]);
     page.write_suite(ENDLESS);
     page.press("Run");

@@ -41,7 +41,7 @@ fn a_lost_message_or_a_crashed_checker_ends_only_its_case() {
     let page = Page::open(Family::Chromium, &server.url);
     let spoil = "const post = Worker.prototype.postMessage;
         Worker.prototype.postMessage = function (message, ...rest) {
-          const name = message?.Check?.case.name;
+          const name = message?.request?.Check?.case.name;
           if (name === 'lost') throw new DOMException('out of memory', 'DataCloneError');
           if (name !== 'crash') return post.call(this, message, ...rest);
           this.dispatchEvent(new MessageEvent('message', { data: 'panicked: boom' }));
@@ -65,7 +65,7 @@ fn a_lost_message_or_a_crashed_checker_ends_only_its_case() {
 #[test]
 fn a_reply_that_cannot_be_sent_exits_3_and_crowns_no_rival() {
     let sandbox = Sandbox::new();
-    let refuse = "\nconst send = postMessage;
+    let refuse = "\nconst send = self.postMessage.bind(self);
         self.postMessage = (it) => { if (it.Ok?.output) throw new Error('cannot be cloned'); send(it) };\n";
     sandbox.write("mute.js", module_text("candle").replacen('\n', refuse, 1));
     let contenders = "contenders = [{ engine = 'candle' }, { engine = 'candle', module = 'mute.js' }]";

@@ -18,8 +18,8 @@ function ask(worker, message) {
 /** @param {string} module */
 async function start(module) {
   const worker = new Worker("worker.js");
-  const wasm = await (await fetch(`${module}_bg.wasm`)).arrayBuffer();
-  await ask(worker, [`${module}.js`, new Uint8Array(wasm)]);
+  const glue = await (await fetch(`${module}.js`)).text();
+  await ask(worker, { start: [[glue, await WebAssembly.compileStreaming(fetch(`${module}_bg.wasm`))]] });
   workers.set(module, worker);
   return worker;
 }
@@ -43,7 +43,7 @@ export async function relay(module, requests) {
   const worker = workers.get(module) ?? (await start(module));
   const replies = [];
   for (const request of JSON.parse(requests)) {
-    const reply = await ask(worker, request);
+    const reply = await ask(worker, { instance: 0, request });
     if (typeof reply === "string") {
       workers.delete(module);
       return JSON.stringify({ Err: reply });

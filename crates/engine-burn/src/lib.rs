@@ -22,7 +22,7 @@ use tensormark_protocol::{Loaded, Task};
 use tensormark_suite::{Case, Engine, Op, View};
 use tensormark_versions::locked_versions;
 use tensormark_worker::Adapter;
-use tensormark_worker::eager::{EagerKernel, float_inputs};
+use tensormark_worker::eager::{EagerKernel, Inputs, float_inputs};
 
 use self::tensor::AnyTensor;
 
@@ -106,6 +106,10 @@ impl<B: Backend> Adapter for Burn<B> {
         };
         let tensor = |values, shape: &[usize]| Ok(tensor::from_values(values, shape, &device));
         Ok((EagerKernel::new(task, inputs, operation, tensor)?.keeping_axis(kept_axis), loaded))
+    }
+
+    async fn vary(kernel: &Self::Kernel, task: &Task) -> Result<Inputs<AnyTensor>, String> {
+        Ok(kernel.inputs_with_first(tensor::input(task, 0, rank_of(&task.case, 0), &B::device())))
     }
 
     #[cfg(feature = "burn-optimizers")]

@@ -22,7 +22,7 @@ use tensormark_protocol::{Trajectory, Trial};
 use tensormark_suite::Engine;
 use tensormark_versions::locked_versions;
 use tensormark_worker::Adapter;
-use tensormark_worker::eager::{EagerKernel, error_text, float_inputs};
+use tensormark_worker::eager::{EagerKernel, Inputs, error_text, float_inputs};
 
 use crate::tensor::CandleTensor;
 
@@ -38,6 +38,10 @@ impl Adapter for Candle {
 
     async fn load(task: &Task) -> std::result::Result<(Self::Kernel, Loaded), String> {
         load(task).map_err(error_text)
+    }
+
+    async fn vary(kernel: &Self::Kernel, task: &Task) -> std::result::Result<Inputs<CandleTensor>, String> {
+        Ok(kernel.inputs_with_first(CandleTensor(tensor::input(task, 0).map_err(error_text)?)))
     }
 
     #[cfg(feature = "candle-optimizers")]

@@ -16,6 +16,7 @@ const NOTE: &str = "Each call includes copying the inputs into ONNX Runtime and 
 pub struct OnnxRuntime;
 
 pub struct SessionKernel {
+    runtime: Runtime,
     session: Session,
     feeds: Object,
     output_dtype: DType,
@@ -40,17 +41,31 @@ impl Adapter for OnnxRuntime {
         let session = runtime.session(model).await?;
         let stored_bytes =
             case.inputs.iter().map(|input| (input.stored_len() * size_of::<f32>()) as u64).sum();
-        let kernel = SessionKernel { session, feeds, output_dtype: case.output_dtype(DType::F32) };
+        let kernel = SessionKernel { runtime, session, feeds, output_dtype: case.output_dtype(DType::F32) };
         Ok((kernel, Loaded { stored_bytes, notes: vec![NOTE.into()] }))
+    }
+
+    async fn vary(kernel: &SessionKernel, Task { case, seed, .. }: &Task) -> Result<Object, String> {
+        let values = case.stored_values(*seed, 0, |value| value as f32);
+        let (feeds, name) = (Object::assign(&Object::new(), &kernel.feeds), case.kind.signature().inputs[0]);
+        let tensor = kernel.runtime.tensor(&values, &case.inputs[0].shape())?;
+        Reflect::set(&feeds, &name.into(), &tensor).map_err(error_text)?;
+        Ok(feeds)
     }
 }
 
 impl Kernel for SessionKernel {
+    /// The feeds, by name.
+    type Inputs = Object;
     /// The outputs, by name.
     type Output = JsValue;
 
-    async fn call(&self) -> Result<JsValue, String> {
-        self.session.run(&self.feeds).await.map_err(error_text)
+    fn inputs(&self) -> &Object {
+        &self.feeds
+    }
+
+    async fn call_with(&self, feeds: &Object) -> Result<JsValue, String> {
+        self.session.run(feeds).await.map_err(error_text)
     }
 
     fn casts(&self) -> Result<(), String> {

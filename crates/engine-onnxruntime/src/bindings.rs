@@ -19,6 +19,15 @@ extern "C" {
     #[wasm_bindgen(js_name = String)]
     pub fn error_text(value: JsValue) -> String;
 
+    /// Of the worker. This module's own script is a blob, against which no path resolves.
+    #[wasm_bindgen(thread_local_v2, js_namespace = location, js_name = href)]
+    static WORKER_URL: String;
+
+    #[wasm_bindgen(js_name = URL)]
+    type Url;
+    #[wasm_bindgen(constructor, js_class = URL)]
+    fn new(path: &str, base: &str) -> Url;
+
     type SessionFactory;
     #[wasm_bindgen(method, catch)]
     async fn create(this: &SessionFactory, model: &Uint8Array) -> Result<JsValue, JsValue>;
@@ -43,7 +52,8 @@ pub struct Runtime(JsValue);
 impl Runtime {
     /// The browser fetches and runs the script once per worker.
     pub async fn load() -> Result<Self, String> {
-        let exports = import_module(SCRIPT).await.map_err(|error| not_loaded(&error_text(error)))?;
+        let url = error_text(WORKER_URL.with(|base| Url::new(SCRIPT, base)).into());
+        let exports = import_module(&url).await.map_err(|error| not_loaded(&error_text(error)))?;
         let version = error_text(property(&exports, &["env", "versions", "web"])?);
         if version != VERSION {
             return Err(format!(

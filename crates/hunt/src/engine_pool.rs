@@ -2,7 +2,7 @@
 
 use futures_util::future::join_all;
 use tensormark_report::{Environment, Status};
-use tensormark_run::{Crew, FirstCheck, Host, Member, Module, Worker, first_check};
+use tensormark_run::{ContenderWorker, FirstCheck, Host, Module, Worker, WorkerPool, first_check};
 use tensormark_suite::support::unsupported_reason;
 use tensormark_suite::{Engine, Suite};
 
@@ -25,16 +25,16 @@ pub(super) struct EnginePool<'a, L: Host> {
     /// Holds the seed and the settings of every case.
     suite: Suite,
     /// In the order of [`Engine::BUILT_IN`].
-    crew: Crew<'a, L>,
+    pool: WorkerPool<'a, L>,
 }
 
 impl<'a, L: Host> EnginePool<'a, L> {
     /// Adds to `environment` what the workers say of themselves.
     pub async fn open(host: &'a L, seed: u64, environment: &mut Environment) -> Result<Self, String> {
         let modules = Engine::BUILT_IN.map(|engine| Module { engine, file: None, name: engine.name() });
-        let mut crew = Crew::running(host, modules);
-        let starts = join_all(crew.members.iter_mut().map(start)).await;
-        for (member, started) in crew.members.iter_mut().zip(starts) {
+        let mut pool = WorkerPool::new(host, modules);
+        let starts = join_all(pool.workers.iter_mut().map(start)).await;
+        for (member, started) in pool.workers.iter_mut().zip(starts) {
             started?;
             environment.modules.extend(member.module.clone());
             let tick_ns = member.ask(async |worker| worker.tick_ns().await).await;
@@ -43,7 +43,7 @@ impl<'a, L: Host> EnginePool<'a, L> {
         let mut suite = Suite { seed, ..Suite::default() };
         (suite.benchmark.benchmark_timeout_s, suite.benchmark.enable_accuracy_testing) =
             (CALL_LIMIT_S, false);
-        Ok(Self { host, suite, crew })
+        Ok(Self { host, suite, pool })
     }
 
     /// Runs the case on each engine that is `wanted` and has the means. None if there is no such engine.
@@ -54,7 +54,7 @@ impl<'a, L: Host> EnginePool<'a, L> {
         wanted: impl Fn(Engine) -> bool,
     ) -> Result<Option<Vec<Failure>>, String> {
         let mut able = Vec::new();
-        for (member, engine) in self.crew.members.iter_mut().zip(Engine::BUILT_IN) {
+        for (member, engine) in self.pool.workers.iter_mut().zip(Engine::BUILT_IN) {
             let Ok(contender) = case.contender(engine).resolve() else { continue };
             if wanted(engine) && unsupported_reason(&contender, &case.case).is_none() {
                 start(member).await?;
@@ -65,7 +65,7 @@ impl<'a, L: Host> EnginePool<'a, L> {
             return Ok(None);
         }
         let engines: Vec<_> = able.iter().map(|(_, contender)| contender.engine).collect();
-        let FirstCheck { outputs, reply } = first_check(self.host, &self.suite, &case.case, 0, able).await;
+        let FirstCheck { outputs, reply } = first_check(self.host, &self.suite, &case.case, able).await;
         if let Some(ours) =
             outputs.iter().filter_map(|output| output.as_ref().err()).find(|error| error.is_ours())
         {
@@ -90,6 +90,6 @@ impl<'a, L: Host> EnginePool<'a, L> {
 }
 
 /// A module that does not start is no fault of the case, and ends the hunt.
-async fn start<L: Host>(member: &mut Member<'_, L>) -> Result<(), String> {
+async fn start<L: Host>(member: &mut ContenderWorker<'_, L>) -> Result<(), String> {
     member.ask(async |_| Ok(())).await.map_err(|fault| fault.to_string())
 }

@@ -10,7 +10,7 @@ use tensormark_protocol::{
 };
 use tensormark_reference::check;
 use tensormark_report::{Environment, LiveReport, ModuleReport, Status};
-use tensormark_run::{Host, IfUnoptimized, Module, Pause, Tier, Worker, WorkerError};
+use tensormark_run::{BatchError, Host, IfUnoptimized, Module, Pause, Tier, Worker, WorkerError};
 use tensormark_suite::tensor::HostTensor;
 use tensormark_suite::{Engine, Format, OpKind, Plan};
 use tensormark_testing::kernels::{Style, answer_from, inputs};
@@ -50,14 +50,31 @@ struct FlawedWorker {
 }
 
 impl Host for FlawedHost {
+    type Compiled = Module;
     type Worker = FlawedWorker;
 
-    async fn start(&self, module: &Module) -> Result<FlawedWorker, WorkerError> {
+    async fn compile(&self, module: &Module) -> Result<Module, WorkerError> {
+        Ok(module.clone())
+    }
+
+    async fn time_ns(&self, _: &[(&FlawedWorker, Batch)], _: f64) -> Result<Vec<f64>, BatchError> {
+        unreachable!("a hunt times nothing")
+    }
+
+    fn compiler_patience_s(&self) -> f64 {
+        unreachable!("a hunt times nothing")
+    }
+
+    async fn alarm(&self, _: f64) {
+        unreachable!("a hunt watches the time itself")
+    }
+
+    async fn start(&self, modules: &[&Module]) -> Result<Vec<FlawedWorker>, WorkerError> {
         self.starts.update(|starts| starts + 1);
-        let mut module = ModuleReport { name: module.engine.to_string(), ..ModuleReport::default() };
+        let mut module = ModuleReport { name: modules[0].engine.to_string(), ..ModuleReport::default() };
         module.info.crates.insert(module.name.clone(), "1.2.3".into());
         let worker = FlawedWorker { module, ..FlawedWorker::default() };
-        if self.cannot_start { Err(WorkerError::Crashed("no such file".into())) } else { Ok(worker) }
+        if self.cannot_start { Err(WorkerError::Crashed("no such file".into())) } else { Ok(vec![worker]) }
     }
 
     async fn check(&self, request: CheckRequest) -> Result<CheckReply, WorkerError> {
@@ -111,10 +128,6 @@ impl Worker for FlawedWorker {
         &self.module
     }
 
-    fn start_s(&self) -> f64 {
-        0.0
-    }
-
     async fn tick_ns(&self) -> Result<f64, WorkerError> {
         Ok(5e3)
     }
@@ -135,7 +148,7 @@ impl Worker for FlawedWorker {
         unreachable!("a hunt only asks for answers")
     }
 
-    async fn time_ns(&self, _: Batch, _: f64) -> Result<f64, WorkerError> {
+    async fn vary(&self, _: u32) -> Result<(), WorkerError> {
         unreachable!("a hunt times nothing")
     }
 

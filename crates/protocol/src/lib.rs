@@ -49,6 +49,8 @@ pub enum Request {
     Tick,
     /// Replaces what the slot held. [`Loaded`].
     Load { slot: u32, task: Box<Task> },
+    /// Makes other versions of a small first input, among which batches then take turns. `()`.
+    Vary { slot: u32 },
     /// One call, and its output. [`FirstCall`].
     Answer { slot: u32 },
     /// One call, and its output unless that has this [`HostTensor::digest`]. `Option<HostTensor>`.
@@ -96,7 +98,7 @@ pub struct FirstCall {
     pub output: HostTensor,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Batch {
     pub slot: u32,
     /// Untimed calls first, which bring the data back into the caches.
@@ -110,8 +112,9 @@ pub struct Batch {
 }
 
 /// What a batch calls. Only a bridged contender has parts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Part {
+    #[default]
     Whole,
     Casts,
     /// On inputs that were cast beforehand.

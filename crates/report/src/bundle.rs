@@ -5,8 +5,8 @@
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::Report;
 use crate::comparison::{ComparisonIdentity, VerifiedBundleInput};
+use crate::{Merging, Report};
 
 pub(super) const OUTPUT_LABEL: &str = "output";
 const TRACE_FILE: &str = "trace.jsonl";
@@ -19,8 +19,13 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    /// One per replicate of one result, in run order.
-    pub fn series(report: &Report, case: usize, contender: usize) -> impl Iterator<Item = Self> {
+    /// One per sample of one result, in run order.
+    pub fn series(
+        report: &Report,
+        case: usize,
+        contender: usize,
+        merging: Merging,
+    ) -> impl Iterator<Item = Self> {
         let (shared, row) = (identity(report, case), &report.cases[case]);
         let result = &row.results[contender];
         let stored = report.suite.contenders[contender].dtype.unwrap_or_default();
@@ -50,8 +55,11 @@ impl Bundle {
             "comparison_identity": ComparisonIdentity { implementation_id: Some(result.contender.clone()), ..shared },
             "tags": {},
         });
-        result.ok_samples().iter().enumerate().map(move |(replicate, ns)| {
-            let run_id = format!("case-{case:04}-contender-{contender:02}-replicate-{replicate:03}");
+        merging.samples_ns(result).into_iter().enumerate().map(move |(replicate, ns)| {
+            let run_id = format!(
+                "case-{case:04}-contender-{contender:02}-replicate-{replicate:03}{}",
+                merging.label()
+            );
             meta["run_id"] = run_id.as_str().into();
             meta["correlation_id"] = run_id.as_str().into();
             // candle-graph orders pairs as text.

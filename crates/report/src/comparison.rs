@@ -5,7 +5,7 @@ use tensormark_protocol::TensorStats;
 
 use crate::bundle::{self, Bundle};
 use crate::stats::{Judgement, SampleStatistics, Verdict, median};
-use crate::{ContenderResult, ReportView, Status};
+use crate::{ContenderResult, Merging, ReportView, Status};
 
 pub const SCHEMA: &str = "candle-graph/comparison/6";
 const METRIC: &str = "outer_wall_time_ns";
@@ -119,13 +119,14 @@ pub struct TensorStatsComparisonRow {
     pub runs_b: usize,
 }
 
-/// One contender against the baseline, over the replicates that both ran. The verdict is ours.
+/// One contender against the baseline, over the blocks that both ran. The verdict is ours.
 pub(super) fn compare(view: ReportView, case: usize, candidate: usize) -> ReplicatedComparison {
     let (report, rule) = (view.report, view.report.rule());
     let row = &report.cases[case];
     let [a, b] = [view.baseline(), candidate].map(|index| &row.results[index]);
-    let runs = a.ok_samples().len().min(b.ok_samples().len());
-    let [baseline, other] = [a, b].map(|side| SampleStatistics::of(&side.samples_ns[..runs]));
+    let merging = Merging::of(row, view.baseline(), candidate, &rule);
+    let [baseline, other] = [a, b].map(|side| SampleStatistics::of(&merging.samples_ns(side)));
+    let runs = baseline.samples_ns.len();
     let pairs = baseline.samples_ns.iter().zip(&other.samples_ns);
     let median_delta_ns = median(pairs.map(|(&a, &b)| b as f64 - a as f64));
 
@@ -133,7 +134,7 @@ pub(super) fn compare(view: ReportView, case: usize, candidate: usize) -> Replic
     let judgement = row.judgement(view.baseline(), candidate, &rule).filter(|_| reasons.is_empty());
     let delta = |ratio: f64| (baseline.median_ns * (ratio - 1.0)).min(f64::MAX);
     let receipts =
-        |side| Bundle::series(report, case, side).take(runs).map(|bundle| bundle.receipt()).collect();
+        |side| Bundle::series(report, case, side, merging).map(|bundle| bundle.receipt()).collect();
     ReplicatedComparison {
         schema: SCHEMA.into(),
         metric: METRIC.into(),
@@ -191,7 +192,7 @@ fn reasons(sides: [&ContenderResult; 2], runs: usize, can_decide: bool) -> Vec<C
         );
     }
     if reasons.is_empty() && !can_decide {
-        let message = format!("the two share {runs} replicate(s), which is too few for a verdict");
+        let message = format!("the two share {runs} sample(s), which is too few for a verdict");
         reasons.push(reason("insufficient_runs", message));
     }
     reasons

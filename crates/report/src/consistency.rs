@@ -67,7 +67,9 @@ impl Report {
         let mismatch = || "it is true, but the run was cut short".into();
         require(!(self.complete && was_cut_short), || "complete".into(), mismatch)?;
         for (index, case) in self.cases.iter().enumerate() {
-            check_statuses(case).map_err(|problem| problem.within(format!("cases[{index}]")))?;
+            check_samples(case)
+                .and_then(|()| self.check_statuses(case))
+                .map_err(|problem| problem.within(format!("cases[{index}]")))?;
         }
         if !self.running {
             self.check_sums()?;
@@ -98,12 +100,12 @@ impl Report {
     fn check_verdicts(&self) -> Result<(), Problem> {
         let rule = self.rule();
         for (index, case) in self.cases.iter().enumerate() {
-            for (place, result) in case.results.iter().enumerate() {
+            for (place, (result, time_ns)) in case.results.iter().zip(case.times(&rule)).enumerate() {
                 let judgement = case.judge(0, place, &rule);
                 require(
                     judgement.map(|it| it.verdict) == result.verdict
                         && is_same(judgement.map(|it| it.ratio), result.ratio)
-                        && is_same(rule.time(result.ok_samples()), result.time_ns),
+                        && is_same(time_ns, result.time_ns),
                     || format!("cases[{index}].results[{place}]"),
                     || format!("the samples do not give the verdict or intervals of {}", result.contender),
                 )?;
@@ -123,22 +125,46 @@ impl Report {
             || "the rows do not give their verdicts or intervals".into(),
         )
     }
+
+    fn check_statuses(&self, case: &CaseReport) -> Result<(), Problem> {
+        for (place, result) in case.results.iter().enumerate() {
+            let (field, name) = (|| format!("results[{place}]"), &result.contender);
+            let ContenderResult { median_ns, verdict, ratio, .. } = result;
+            if result.status == Status::Ok {
+                let given = match self.is_by_earlier_method() {
+                    true => result.median_of_samples(),
+                    false => result.time_ns.map(|time| time.estimate),
+                };
+                let is_timed = median_ns
+                    .zip(given)
+                    .map_or(self.answers_only && median_ns.is_none(), |(a, b)| is_close(a, b));
+                require(is_timed, field, || format!("{name} is ok, but its samples do not give its median"))?;
+            } else {
+                let has_speed = median_ns.is_some() || case.fastest.contains(name);
+                require(!has_speed, field, || {
+                    format!("{name} is {}, but has a speed", result.status.name())
+                })?;
+            }
+            let is_pair =
+                place > 0 && !self.answers_only && result.is_comparable() && case.results[0].is_comparable();
+            let mismatch = || format!("the statuses do not go with the verdict of {name}");
+            require([verdict.is_some(), ratio.is_some()] == [is_pair; 2], field, mismatch)?;
+        }
+        Ok(())
+    }
 }
 
-fn check_statuses(case: &CaseReport) -> Result<(), Problem> {
-    for (place, result) in case.results.iter().enumerate() {
-        let (field, name) = (|| format!("results[{place}]"), &result.contender);
-        let ContenderResult { median_ns, verdict, ratio, .. } = result;
-        if result.status == Status::Ok {
-            let is_timed = median_ns.zip(result.median_of_samples()).is_some_and(|(a, b)| is_close(a, b));
-            require(is_timed, field, || format!("{name} is ok, but its samples do not give its median"))?;
-        } else {
-            let has_speed = median_ns.is_some() || case.fastest.contains(name);
-            require(!has_speed, field, || format!("{name} is {}, but has a speed", result.status.name()))?;
-        }
-        let is_pair = place > 0 && result.is_comparable() && case.results[0].is_comparable();
-        let mismatch = || format!("the statuses do not go with the verdict of {name}");
-        require([verdict.is_some(), ratio.is_some()] == [is_pair; 2], field, mismatch)?;
+fn check_samples(case: &CaseReport) -> Result<(), Problem> {
+    for (place, ContenderResult { samples_ns, mean_samples_ns, .. }) in case.results.iter().enumerate() {
+        let is_aligned = case.copies.is_empty()
+            || (samples_ns.len() == mean_samples_ns.len() && samples_ns.len() <= case.copies.len());
+        let holds =
+            is_aligned && samples_ns.iter().chain(mean_samples_ns).all(|ns| (1e-3..1e18).contains(ns));
+        require(
+            holds,
+            || format!("results[{place}].samples_ns"),
+            || "expected a possible time for each block".into(),
+        )?;
     }
     Ok(())
 }

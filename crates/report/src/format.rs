@@ -1,6 +1,7 @@
 //! The saved types. They are a promise: every report opens in every later release, through `migrate`.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::json;
 use tensormark_protocol::{Accuracy, Ceilings, ModuleInfo, TensorStats, WorstElement};
 use tensormark_suite::{CaseSpec, Deviation, Number, Suite, SweepPoint};
 
@@ -28,6 +29,9 @@ pub struct Report {
     /// Only in a copy that was taken while the run went on.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub running: bool,
+    /// Answers were checked, and nothing was timed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub answers_only: bool,
     pub warnings: Vec<Warning>,
     pub cases: Vec<CaseReport>,
     /// One per contender, once the run has ended. None where the cases are alternatives, as a sweep's are.
@@ -77,6 +81,12 @@ pub struct CaseReport {
     /// Nothing more was to be measured in it.
     #[serde(default)]
     pub finished: bool,
+    /// A budget or a time limit ended it while the rule wanted more blocks.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cut_short: bool,
+    /// For each block: which compiled copy of the contenders ran it.
+    #[serde(default)]
+    pub copies: Vec<u32>,
     /// The contenders that no rival was shown to beat. Empty without a rival, and until the case is finished.
     pub fastest: Vec<String>,
     /// One per contender, in the suite's order. The first is the baseline.
@@ -114,11 +124,19 @@ pub struct ContenderResult {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deviation: Option<Deviation>,
 
-    /// Time per call, one per replicate, in run order. Every verdict follows from these.
-    pub samples_ns: Vec<u64>,
+    /// Time per call in each block that it ran, from the case's first on, without its disturbed batches.
+    #[serde(serialize_with = "whole_where_they_are")]
+    pub samples_ns: Vec<f64>,
+    /// The same with every batch. Every verdict follows from these two and the case's `copies`.
+    #[serde(default, serialize_with = "whole_where_they_are")]
+    pub mean_samples_ns: Vec<f64>,
     /// Over all the samples.
     pub timed_calls: u64,
+    /// Its typical time per call. The quotient of two is their ratio.
     pub median_ns: Option<f64>,
+    /// Of single calls, where the clock can tell them and there were enough.
+    #[serde(default)]
+    pub p95_ns: Option<f64>,
     /// This contender's own time per call, at 99%.
     pub time_ns: Option<Interval>,
     /// None for the baseline, and unless both this result and the baseline's are ok and do the case's work.
@@ -143,6 +161,12 @@ pub struct ContenderResult {
     /// With `keep_outputs`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub output: Option<Vec<Number>>,
+}
+
+/// Most samples are whole, and a report holds thousands.
+fn whole_where_they_are<S: Serializer>(samples: &[f64], serializer: S) -> Result<S::Ok, S::Error> {
+    let number = |&ns: &f64| if ns == ns as u64 as f64 { json!(ns as u64) } else { json!(ns) };
+    serializer.collect_seq(samples.iter().map(number))
 }
 
 /// One contender's time for all the cases, each taken `count` times.
@@ -181,8 +205,7 @@ impl ContenderResult {
     /// Gives it a status other than ok, which leaves it no speed.
     pub fn end(&mut self, status: Status, message: String) {
         (self.status, self.message) = (status, Some(message));
-        self.samples_ns.clear();
-        self.cast_share = None;
+        (self.samples_ns, self.mean_samples_ns, self.p95_ns, self.cast_share) = Default::default();
     }
 
     /// Whether it may be set against another: it is right, and does the case's work.

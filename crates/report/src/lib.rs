@@ -10,6 +10,7 @@ mod consistency;
 mod evidence;
 mod format;
 mod live;
+mod merging;
 mod migrate;
 pub mod numbers;
 mod parse;
@@ -26,7 +27,8 @@ pub use format::{
     CaseReport, ContenderResult, Environment, FORMAT, METHOD, ModuleReport, Report, Status, Total,
 };
 pub use live::{LiveReport, RunState};
+pub use merging::Merging;
 pub use stability::StabilityResult;
 pub use standing::Standing;
 pub use view::{ReportView, Row};
-pub use warning::{Warning, WarningKind};
+pub use warning::{TOO_LITTLE_TIME, Warning, WarningKind};

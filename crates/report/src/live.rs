@@ -61,6 +61,8 @@ impl LiveReport {
             flops: case.flops,
             reference: None,
             finished: false,
+            cut_short: false,
+            copies: Vec::new(),
             fastest: Vec::new(),
             results: plan.contenders.iter().map(|contender| result(case, contender)).collect(),
         });
@@ -75,12 +77,25 @@ impl LiveReport {
             elapsed_s: 0.0,
             complete: false,
             running: true,
+            answers_only: false,
             warnings: warning.into_iter().collect(),
             cases: cases.collect(),
             totals: Vec::new(),
             fastest_in_total: Vec::new(),
             stability: Vec::new(),
         })
+    }
+
+    /// Goes on with a run that has ended. Its cases stay finished until they are opened too.
+    pub fn reopen(mut report: Report) -> Self {
+        (report.running, report.complete) = (true, false);
+        (report.totals, report.fastest_in_total) = Default::default();
+        Self(report)
+    }
+
+    pub fn reopen_case(&mut self, case: usize) {
+        self.cases[case].finished = false;
+        self.conclude_case(case);
     }
 
     /// Brings a case's times and verdicts up to date with its statuses and samples.

@@ -77,7 +77,11 @@ impl CaseReport {
     }
 
     pub(crate) fn unbeaten(&self, rule: &Rule) -> Vec<String> {
-        let is_rival = |&place: &usize| self.is_settled() && self.results[place].is_comparable();
+        let is_rival = |&place: &usize| {
+            self.is_settled()
+                && self.results[place].is_comparable()
+                && self.results[place].median_ns.is_some()
+        };
         let rivals: Vec<_> = (0..self.results.len()).filter(is_rival).collect();
         let places = unbeaten(&rivals, |a, b| self.judgement(a, b, rule));
         places.into_iter().map(|place| self.results[place].contender.clone()).collect()

@@ -25,7 +25,10 @@ impl Report {
     /// The points of a sweep are alternatives, and so are the cases of `test_sizes`.
     fn can_be_added_up(&self) -> bool {
         let has_sweep = self.cases.iter().any(|case| case.sweep.is_some());
-        !self.cases.is_empty() && !has_sweep && self.suite.benchmark.test_sizes.is_none()
+        !self.cases.is_empty()
+            && !self.answers_only
+            && !has_sweep
+            && self.suite.benchmark.test_sizes.is_none()
     }
 
     /// Whether its total holds every case, and the cases hold the workload.

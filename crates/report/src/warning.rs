@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Report;
 
+/// The code of [`WarningKind::TooLittleTime`].
+pub const TOO_LITTLE_TIME: &str = "too_little_time";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Warning {
     pub code: String,
@@ -22,11 +25,19 @@ pub enum WarningKind {
         spread_percent: f64,
     },
     Interrupted {
-        replicates: u32,
+        times: u32,
     },
     BudgetSpent {
-        results: usize,
         budget_s: f64,
+    },
+    /// A forecast, while the run goes on.
+    TooLittleTime {
+        limit_s: f64,
+        needs_s: f64,
+    },
+    /// The time limit ended the run before every case was finished.
+    OutOfTime {
+        limit_s: f64,
     },
     /// By `enable_framework_comparison = false`.
     ContendersLeftOut(Vec<String>),
@@ -61,25 +72,38 @@ impl From<WarningKind> for Warning {
             WarningKind::Noisy { spread_percent } => (
                 "busy_machine",
                 format!(
-                    "Times varied by about {spread_percent:.0}% between replicates, so the machine is probably \
+                    "Times varied by about {spread_percent:.0}% between blocks, so the machine is probably \
                      busy or throttled. Intervals are wider and more rows end undecided. Close other programs, \
                      plug in the power, and run again."
                 ),
             ),
-            WarningKind::Interrupted { replicates } => (
+            WarningKind::Interrupted { times } => (
                 "interrupted",
                 format!(
-                    "The tab was hidden, its developer tools were open or the machine slept, so {} had to be \
-                     dropped and repeated.",
-                    counted(replicates as usize, "replicate")
+                    "The tab was hidden, its developer tools were open or the machine slept, so timing was \
+                     interrupted {}. What that touched was dropped and repeated.",
+                    counted(times as usize, "time")
                 ),
             ),
-            WarningKind::BudgetSpent { results, budget_s } => (
+            WarningKind::BudgetSpent { budget_s } => (
                 "budget_spent",
                 format!(
-                    "The budget of {budget_s} s ran out for {} before sampling was done. Raise \
-                     benchmark_timeout_s for more evidence.",
-                    counted(results, "result")
+                    "The budget of {budget_s} s ran out in some cases before the rule was done with them. Raise \
+                     benchmark_timeout_s for more evidence."
+                ),
+            ),
+            WarningKind::TooLittleTime { limit_s, needs_s } => (
+                TOO_LITTLE_TIME,
+                format!(
+                    "A time for every case will take about {needs_s:.0} s, more than the limit of {limit_s} s. Raise \
+                     the limit, or run fewer cases."
+                ),
+            ),
+            WarningKind::OutOfTime { limit_s } => (
+                "stopped",
+                format!(
+                    "The time limit of {limit_s} s ended the run before every case was finished. Finished rows \
+                     stand. Raise the limit, or run fewer cases."
                 ),
             ),
             WarningKind::ContendersLeftOut(names) => (
@@ -116,6 +140,11 @@ impl Report {
         let warning = Warning::from(kind);
         self.warnings.retain(|earlier| earlier.code != warning.code);
         self.warnings.push(warning);
+    }
+
+    /// A run that has ended says what happened instead.
+    pub fn withdraw_forecast(&mut self) {
+        self.warnings.retain(|warning| warning.code != TOO_LITTLE_TIME);
     }
 
     pub(crate) fn has_warning(&self, code: &str) -> bool {

@@ -13,12 +13,27 @@ use crate::{IfUnoptimized, Tier};
 /// For requests that are not a kernel's call, and so have no budget of the user's.
 pub const SET_UP_LIMIT_S: f64 = 300.0;
 
+/// With the place of the batch that failed, unless that cannot be told.
+pub type BatchError = (Option<usize>, WorkerError);
+
 pub trait Host {
-    /// Dropping one ends it, even in mid-call.
+    /// A copy of a module. It keeps its optimized code, whichever workers come and go.
+    type Compiled;
+    /// Dropping all that share a thread ends it, even in mid-call.
     type Worker: Worker;
 
-    /// A new worker, from a freshly compiled copy of the module.
-    async fn start(&self, module: &Module) -> Result<Self::Worker, WorkerError>;
+    /// A copy that shares no code with any other.
+    async fn compile(&self, module: &Module) -> Result<Self::Compiled, WorkerError>;
+
+    /// An instance of each, all on one new thread. A trap or a hang in one ends them all.
+    async fn start(&self, compiled: &[&Self::Compiled]) -> Result<Vec<Self::Worker>, WorkerError>;
+
+    /// The nanoseconds of each batch, run back to back on the thread that these workers share.
+    async fn time_ns(&self, batches: &[(&Self::Worker, Batch)], limit_s: f64)
+    -> Result<Vec<f64>, BatchError>;
+
+    /// Longer than the optimizing compiler of this machine takes over the largest function of an engine.
+    fn compiler_patience_s(&self) -> f64;
 
     /// No engine takes part, so every error is ours.
     async fn check(&self, request: CheckRequest) -> Result<CheckReply, WorkerError>;
@@ -40,6 +55,9 @@ pub trait Host {
 
     async fn sleep(&self, seconds: f64);
 
+    /// Resolves once [`Self::now_s`] has reached this.
+    async fn alarm(&self, at_s: f64);
+
     /// A seed for the order of batches.
     fn entropy(&self) -> u64;
 
@@ -50,13 +68,12 @@ pub trait Host {
     fn interruptions(&self) -> u32;
 }
 
-/// One engine's worker. Ask it one thing at a time. See [`tensormark_protocol::Request`].
+/// One instance of an engine. Ask its thread one thing at a time. See [`tensormark_protocol::Request`].
 pub trait Worker {
     fn module(&self) -> &ModuleReport;
-    /// How long it took to start once its code was at hand, which tells how fast the machine is.
-    fn start_s(&self) -> f64;
     async fn tick_ns(&self) -> Result<f64, WorkerError>;
     async fn load(&self, slot: u32, task: Task) -> Result<Loaded, WorkerError>;
+    async fn vary(&self, slot: u32) -> Result<(), WorkerError>;
     /// The nanoseconds of one call, and its output.
     async fn answer(&self, slot: u32, limit_s: f64) -> Result<(f64, HostTensor), WorkerError>;
     /// The output of one call, unless it has this digest. A real worker then sends nothing.
@@ -70,7 +87,6 @@ pub trait Worker {
         Ok((output.digest() != digest).then_some(output))
     }
     async fn peak_bytes(&self, slot: u32, limit_s: f64) -> Result<u64, WorkerError>;
-    async fn time_ns(&self, batch: Batch, limit_s: f64) -> Result<f64, WorkerError>;
     /// Only for a module from [`Module::for_trials`].
     async fn train(&self, trial: Trial, limit_s: f64) -> Result<Trajectory, WorkerError>;
 }
@@ -137,6 +153,13 @@ impl WorkerError {
 
     pub fn ends_worker(&self) -> bool {
         !matches!(self, Self::Engine(_))
+    }
+
+    /// Chromium lets a worker that was ended in mid-call run on for two seconds, which would disturb timing.
+    pub(super) async fn await_termination(&self, host: &impl Host) {
+        if matches!(self, Self::TimedOut { .. }) {
+            host.sleep(2.1).await;
+        }
     }
 }
 

@@ -1,141 +1,227 @@
-//! The timed part of a replicate: one kernel at a time, in short interleaved batches.
+//! Carries out a group's schedule on its compiled copies, through pauses and failures.
 
-use rand::Rng;
-use rand::seq::SliceRandom;
-use tensormark_protocol::Part;
+use tensormark_protocol::Task;
+use tensormark_report::stats::Verdict;
+use tensormark_report::{CaseReport, Report, Status, WarningKind};
 
-use crate::Host;
-use crate::crew::Crew;
-use crate::entry::{Entry, Seat};
-use crate::pace::Timing;
-use crate::replicate::{Replicate, Spoiled};
+use crate::budget::Budget;
+use crate::copies::{Copies, Failure};
+use crate::driver::Driver;
+use crate::kept_outputs::KeptOutputs;
+use crate::later_check::fault_of_a_later_call;
+use crate::schedule::{
+    Action, ActiveCase, BatchSizing, ContenderState, Effort, Group, Job, Schedule, Settings,
+};
+use crate::{Host, Progress, WorkerError, cast_share, own_failure};
 
-/// A sample is precise enough once its error is this share of the gap to a rival.
-const ERROR_IN_GAPS: f64 = 1.0 / 8.0;
-/// About what one compiled copy differs from the next, which no number of batches removes.
-const LEAST_ERROR: f64 = 0.004;
+/// The least time between updates, since the page draws while timing goes on.
+pub const UPDATE_S: f64 = 0.4;
+/// Of a deadline, beyond the later calls that must still be checked.
+const CLOSING_S: f64 = 0.15;
 
-/// What one seat measured in one replicate.
-pub(super) struct Sample {
-    pub call_ns: f64,
-    pub calls: u64,
-    pub cast_share: Option<f64>,
-}
-
-/// One seat's batches in one replicate.
-struct Turn<'a> {
-    seat: &'a mut Seat,
-    timing: Timing,
-    /// Fastest first.
-    times_ns: Vec<f64>,
-}
-
-impl Turn<'_> {
-    /// After the first look, a seat whose budget ran out may not be warm, and so is not timed.
-    fn is_due(&self, case: &[Self], budget_s: f64) -> bool {
-        let (done, Timing { least_batches, most_batches, .. }) = (self.times_ns.len(), self.timing);
-        // The first numbers should come early.
-        let is_first = self.seat.replicates == 0;
-        let is_wanted = done < least_batches
-            || (done < most_batches && !is_first && case.iter().any(|rival| self.is_blurred_with(rival)));
-        (done < self.timing.usual_batches && self.seat.awaits_first_look())
-            || (is_wanted && !self.seat.has_spent(budget_s))
-    }
-
-    fn faster_half(&self) -> &[f64] {
-        &self.times_ns[..self.times_ns.len().div_ceil(2)]
-    }
-
-    /// A mean, to average over layouts; of the faster half, since disturbances only add time. A batch
-    /// that is one tick longer counts too, or the clock would always be rounded down.
-    fn call_ns(&self, tick_ns: f64) -> f64 {
-        // Not exactly one tick, since the tick is only measured.
-        let slack_ns = 1.1 * tick_ns / f64::from(self.timing.size.calls);
-        let longest_ns = self.faster_half().last().map_or(0.0, |ns| ns + slack_ns);
-        mean(&self.times_ns[..self.times_ns.partition_point(|&ns| ns <= longest_ns)])
-    }
-
-    /// Roughly the relative error of [`Self::call_ns`]. It only decides where time is spent, and is not evidence.
-    fn error(&self) -> f64 {
-        /// For normal noise: the faster half's standard error in one batch, over its distance from the median.
-        const ERROR_PER_DISTANCE: f64 = 1.3;
-        /// A lone batch has no scatter to judge by, only its distance from earlier replicates.
-        const LONE_ERROR: f64 = 0.02;
-        match self.times_ns[..] {
-            [] => 0.0,
-            [lone_ns] => (lone_ns / self.seat.call_ns - 1.0).max(LONE_ERROR),
-            ref all => {
-                let distance = all[all.len().div_ceil(2)] / mean(self.faster_half()) - 1.0;
-                ERROR_PER_DISTANCE * distance / (all.len() as f64).sqrt()
-            }
-        }
-    }
-
-    /// The same from either side, so that the two go on together and meet the same conditions.
-    fn is_blurred_with(&self, rival: &Self) -> bool {
-        let gap = (self.seat.call_ns / rival.seat.call_ns).ln().abs();
-        self.seat.contender != rival.seat.contender
-            && self.error().max(rival.error()) > (ERROR_IN_GAPS * gap).max(LEAST_ERROR)
-    }
-}
-
-fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
-}
-
-impl<L: Host> Replicate<'_, L> {
-    /// Each round gives every case one batch per contender, back to back and in a new random order.
-    /// So a case's batches are spread out, and one burst of noise cannot hit them all.
-    pub(super) async fn time(
-        &self,
-        crew: &mut Crew<'_, L>,
-        entries: &mut [Entry],
-        random: &mut impl Rng,
-    ) -> Result<Vec<Option<Sample>>, Spoiled> {
-        let mut turns = Vec::new();
-        for entry in entries {
-            let jitter = random.random();
-            for seat in &mut entry.seats {
-                turns.push(Turn { timing: self.pace.timing(seat, jitter), seat, times_ns: Vec::new() });
-            }
-        }
-        loop {
-            let mut due = Vec::new();
-            for case in turns.chunk_by_mut(|a, b| a.seat.case == b.seat.case) {
-                let is_due: Vec<_> = case.iter().map(|turn| turn.is_due(case, self.pace.budget_s)).collect();
-                let first = due.len();
-                due.extend(case.iter_mut().zip(is_due).filter_map(|(turn, is_due)| is_due.then_some(turn)));
-                due[first..].shuffle(random);
-            }
-            if due.is_empty() {
-                break;
-            }
-            for Turn { seat, timing, times_ns } in due {
-                let member = &mut crew.members[seat.contender];
-                if !times_ns.is_empty() && timing.reloads {
-                    self.load(member, seat).await?;
+impl<H: Host, F: FnMut(&Report, &Progress)> Driver<'_, H, F> {
+    /// `compiled` holds what the first check compiled, by contender.
+    pub async fn time_group(
+        &mut self,
+        group: &Group,
+        mut cases: Vec<ActiveCase>,
+        mut compiled: Vec<Option<H::Compiled>>,
+        effort: Effort,
+        deadline_s: f64,
+    ) -> Result<(), String> {
+        let calls_s = cases.iter().flat_map(|case| &case.contenders).map(|it| it.call_ns / 1e9).sum::<f64>();
+        let deadline_s = deadline_s - 2.0 * calls_s - CLOSING_S;
+        while !cases.is_empty() {
+            self.wait_out_pauses(true).await?;
+            let before: Vec<_> = cases.iter().map(|case| self.open_case(case.case)).collect();
+            let settings = Settings {
+                sizing: BatchSizing::new(&self.plan.suite.benchmark, &self.report.environment),
+                effort,
+                live_copies: group.live_copies(),
+                patience_s: self.host.compiler_patience_s(),
+                deadline_s,
+                seed: self.host.entropy(),
+            };
+            let mut contenders: Vec<_> =
+                cases.iter().flat_map(|it| &it.contenders).map(|it| it.contender).collect();
+            contenders.sort_unstable();
+            contenders.dedup();
+            let first = std::mem::take(&mut compiled);
+            let mut copies = Copies::new(self.plan, self.host, contenders, first, group.live_copies());
+            let mut schedule = Schedule::new(settings, cases.clone(), &self.report);
+            let has_held = self.follow(&mut schedule, &mut copies).await;
+            self.note_modules(&copies.modules);
+            // Code that lost its optimization may have been timed, so what is unfinished starts again.
+            if has_held == Ok(false) {
+                for (case, row) in cases.iter().zip(before) {
+                    if !self.report.cases[case.case].finished {
+                        self.report.cases[case.case] = row;
+                        self.pass.changed.insert(case.case);
+                    }
                 }
-                let call_ns = self.batch(member, seat, timing.size, Part::Whole).await?;
-                times_ns.insert(times_ns.partition_point(|&ns| ns < call_ns), call_ns);
+            }
+            cases.retain(|case| !self.report.cases[case.case].finished);
+            if !has_held? {
+                self.note_interruption();
             }
         }
+        self.pass.group_left_s = Some(0.0);
+        self.publish();
+        Ok(())
+    }
 
-        let mut samples = Vec::new();
-        for turn in turns {
-            if turn.times_ns.is_empty() {
-                samples.push(None);
-                continue;
+    /// Returns the row as it is before this pass's blocks.
+    fn open_case(&mut self, case: usize) -> CaseReport {
+        self.report.reopen_case(case);
+        self.pass.changed.insert(case);
+        let row = &mut self.report.cases[case];
+        self.kept_outputs.entry(case).or_insert_with(|| KeptOutputs::take(row));
+        row.clone()
+    }
+
+    /// Returns false as soon as the browser is found to have stopped optimizing.
+    async fn follow(&mut self, schedule: &mut Schedule, copies: &mut Copies<'_, H>) -> Result<bool, String> {
+        // They count as finished only once the browser is known to have kept optimizing.
+        let mut done = Vec::new();
+        let mut has_shown_a_time = false;
+        loop {
+            if self.host.pause().is_some() {
+                self.note_interruption();
+                self.wait_out_pauses(true).await?;
             }
-            let (call_ns, contender) = (turn.call_ns(self.pace.tick_ns), turn.seat.contender);
-            let mut cast_share = None;
-            if self.plan.contenders[contender].is_bridged() {
-                let (member, seat, size) = (&mut crew.members[contender], &mut *turn.seat, turn.timing.size);
-                let time_ns = async |part| self.batch(member, seat, size, part).await;
-                cast_share = crate::cast_share::measure(turn.times_ns.len(), time_ns).await?;
+            let action = schedule.next(self.host.now_s(), &mut self.report);
+            let (is_over, mut is_news) = (matches!(action, Action::Done), false);
+            match action {
+                Action::Run(job) => is_news = self.run_job(&job, schedule, copies).await?,
+                Action::Rest(seconds) => self.host.sleep(seconds).await,
+                Action::Release { case, copy, contenders } => {
+                    for state in contenders {
+                        if let Err(failure) = self.release(case, copy, &state, copies).await {
+                            self.fail(case, copy, failure, schedule, copies).await?;
+                        }
+                    }
+                }
+                Action::Finish { case } => done.push(case),
+                Action::Done => {}
             }
-            let calls = turn.times_ns.len() as u64 * u64::from(turn.timing.size.calls);
-            samples.push(Some(Sample { call_ns, calls, cast_share }));
+            let is_first = is_news && !std::mem::replace(&mut has_shown_a_time, true);
+            if is_over || is_first || self.host.now_s() >= self.published_s + UPDATE_S {
+                if has_shown_a_time && !self.tier.has_held(self.host).await? {
+                    return Ok(false);
+                }
+                done.drain(..).for_each(|case| self.finish_case(case));
+                if is_over {
+                    return Ok(true);
+                }
+                self.pass.group_left_s = Some(schedule.seconds_left(self.host.now_s(), &self.report));
+                self.publish();
+            }
         }
-        Ok(samples)
+    }
+
+    /// Returns whether a row has new figures.
+    async fn run_job(
+        &mut self,
+        job: &Job,
+        schedule: &mut Schedule,
+        copies: &mut Copies<'_, H>,
+    ) -> Result<bool, String> {
+        let interruptions = self.host.interruptions();
+        let outcome = copies.run(job).await;
+        if self.host.interruptions() != interruptions {
+            // The schedule gives the job again.
+            self.note_interruption();
+            if let Err(Failure { error, .. }) = outcome {
+                self.lose_thread(job.copy, &error, schedule, copies).await;
+            }
+            return self.wait_out_pauses(true).await.map(|()| false);
+        }
+        let is_news = match outcome {
+            Ok(times) => schedule.record(job, &times, &mut self.report),
+            Err(failure) => {
+                return self.fail(job.case, job.copy, failure, schedule, copies).await.map(|()| false);
+            }
+        };
+        self.pass.changed.extend(is_news.then_some(job.case));
+        Ok(is_news)
+    }
+
+    /// In the instance that was timed last: judges one more call, and times a bridged contender's parts.
+    async fn release(
+        &mut self,
+        case: usize,
+        copy: usize,
+        state: &ContenderState,
+        copies: &mut Copies<'_, H>,
+    ) -> Result<(), Failure> {
+        let (plan, host, contender, slot) = (self.plan, self.host, state.contender, case as u32);
+        let (sizing, budget) =
+            (BatchSizing::new(&plan.suite.benchmark, &self.report.environment), Budget::of(&plan.suite));
+        if self.report.cases[case].results[contender].status != Status::Ok {
+            return Ok(());
+        }
+        let row = &self.report.cases[case];
+        let is_undecided = row.results.iter().any(|result| result.verdict == Some(Verdict::Undecided));
+        let is_owed = Some(row.results[contender].timed_calls) < plan.suite.benchmark.iterations;
+        if sizing.has_spent(state) && row.cut_short && (is_undecided || is_owed) {
+            self.report.warn(WarningKind::BudgetSpent { budget_s: sizing.budget_s });
+        }
+        let (worker, failed) = (copies.worker(copy, case, contender).await?, Failure::of(contender));
+        let (task, digest) = (Task::of(plan, case, contender), self.digests.get(&(case, contender)));
+        let fault = fault_of_a_later_call(host, plan, worker, slot, task, digest.copied().unwrap_or(0));
+        let result = &mut self.report.cases[case].results[contender];
+        if let Some(fault) = fault.await.map_err(&failed)? {
+            result.end(Status::Wrong, fault);
+            self.report.conclude_case(case);
+            return Ok(());
+        }
+        result.p95_ns = state.p95_ns().or(result.p95_ns);
+        if plan.contenders[contender].is_bridged() && result.cast_share.is_none() {
+            let share = cast_share::measure(host, worker, slot, state.call_ns, &sizing, budget);
+            result.cast_share = share.await.map_err(failed)?;
+        }
+        Ok(())
+    }
+
+    async fn fail(
+        &mut self,
+        case: usize,
+        copy: usize,
+        Failure { contender, error }: Failure,
+        schedule: &mut Schedule,
+        copies: &mut Copies<'_, H>,
+    ) -> Result<(), String> {
+        self.lose_thread(copy, &error, schedule, copies).await;
+        let row = &mut self.report.cases[case];
+        match (&error, contender) {
+            (WorkerError::Unavailable(cause), _) => return Err(cause.clone()),
+            (WorkerError::Host(_), _) => {
+                own_failure::abandon(row, &error.to_string());
+                (0..row.results.len()).for_each(|contender| schedule.remove(case, contender));
+            }
+            (_, Some(contender)) => {
+                error.end(&mut row.results[contender]);
+                schedule.remove(case, contender);
+            }
+            // Its batches go one at a time from now on, which will show whose it was.
+            (_, None) => {}
+        }
+        self.report.conclude_case(case);
+        self.pass.changed.insert(case);
+        Ok(())
+    }
+
+    async fn lose_thread(
+        &self,
+        copy: usize,
+        error: &WorkerError,
+        schedule: &mut Schedule,
+        copies: &mut Copies<'_, H>,
+    ) {
+        if error.ends_worker() {
+            copies.end_thread(copy);
+            schedule.lose(copy);
+            error.await_termination(self.host).await;
+        }
     }
 }

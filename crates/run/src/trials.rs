@@ -6,7 +6,7 @@ use tensormark_stability::{Stability, judge};
 use tensormark_suite::support::optimizer::unsupported_reason;
 use tensormark_suite::{Number, Plan, StabilityTestConfig};
 
-use crate::{Crew, Host, Worker};
+use crate::{Host, Worker, WorkerPool};
 
 pub fn trial_count(plan: &Plan) -> usize {
     entries(plan).count()
@@ -24,18 +24,18 @@ pub(super) fn pending(plan: &Plan) -> Vec<StabilityResult> {
 /// Reports each supported trial as it ends, with its place in [`pending`].
 pub(super) async fn run<L: Host>(
     plan: &Plan,
-    crew: &mut Crew<'_, L>,
+    pool: &mut WorkerPool<'_, L>,
     mut on_result: impl FnMut(usize, StabilityResult),
 ) -> Result<(), String> {
     let limit_s = plan.suite.benchmark.benchmark_timeout_s;
     for (index, entry) in entries(plan).enumerate().filter(|(_, entry)| entry.unsupported_reason().is_none())
     {
-        let member = &mut crew.members[entry.member];
+        let member = &mut pool.workers[entry.member];
         let result = match member.ask(async |worker| worker.train(entry.trial.clone(), limit_s).await).await {
             Ok(trajectory) => judge_trial(entry.config, &entry.trial, entry.label, &trajectory),
             Err(fault) => entry.unfinished(fault.status(), fault.to_string()),
         };
-        crew.require_code()?;
+        pool.require_code()?;
         on_result(index, result);
     }
     Ok(())

@@ -17,7 +17,7 @@ pub struct BenchmarkConfig {
     /// The least timed calls per contender and case, over the run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub iterations: Option<u64>,
-    /// The least untimed calls in each replicate.
+    /// The least untimed calls in each compiled copy.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warmup_iterations: Option<u64>,
     /// Adds one `quantize` case per size and config.
@@ -32,6 +32,9 @@ pub struct BenchmarkConfig {
     pub enable_accuracy_testing: bool,
     /// One contender's budget for one case, in seconds.
     pub benchmark_timeout_s: f64,
+    /// The whole run ends within this many seconds. Every case gets a time first, and open cases get the rest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_limit_s: Option<f64>,
     /// False runs only the contenders on the baseline's engine.
     pub enable_framework_comparison: bool,
 }
@@ -46,6 +49,7 @@ impl Default for BenchmarkConfig {
             enable_memory_profiling: true,
             enable_accuracy_testing: true,
             benchmark_timeout_s: 30.0,
+            time_limit_s: None,
             enable_framework_comparison: true,
         }
     }
@@ -67,12 +71,12 @@ impl BenchmarkConfig {
         {
             require!(calls.unwrap_or(0) <= most, field, "the limit is {most} calls");
         }
-        let timeout = self.benchmark_timeout_s;
-        require!(
-            timeout > 0.0 && timeout <= longest,
-            "benchmark_timeout_s",
-            "must be above 0 and at most {longest}"
-        );
+        for (field, seconds) in
+            [("benchmark_timeout_s", Some(self.benchmark_timeout_s)), ("time_limit_s", self.time_limit_s)]
+        {
+            let is_valid = seconds.is_none_or(|seconds| seconds > 0.0 && seconds <= longest);
+            require!(is_valid, field, "must be above 0 and at most {longest}");
+        }
         Ok(())
     }
 

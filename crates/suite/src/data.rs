@@ -30,7 +30,7 @@ impl Case {
     }
 }
 
-/// Inlined, this hot loop would make the browser optimize its whole huge caller in every replicate,
+/// Inlined, this hot loop would make the browser optimize its whole huge caller in every copy,
 /// ahead of the kernels.
 #[inline(never)]
 fn generate<T>(length: usize, value: impl FnMut(usize) -> T) -> Vec<T> {

@@ -4,10 +4,9 @@ use tensormark_report::{ContenderResult, Environment, LiveReport, Status};
 
 use crate::plan;
 
-/// Twelve samples within 0.2% of a time.
+/// Sixteen samples within 0.2% of a time.
 pub fn timed(ms: f64) -> ContenderResult {
-    let samples_ns =
-        (0..12).map(|replicate| (ms * (1e6 + f64::from(replicate % 5) * 500.0)) as u64).collect();
+    let samples_ns = (0..16).map(|block| ms * (1e6 + f64::from(block % 5) * 500.0)).collect();
     ContenderResult { status: Status::Ok, samples_ns, moved_bytes: Some(1_000), ..ContenderResult::default() }
 }
 

@@ -3,17 +3,18 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::future::pending;
+use std::rc::Rc;
 
 use futures_executor::block_on;
 use rand::{Rng, SeedableRng};
-use rand_distr::{Exp1, StandardNormal};
+use rand_distr::{Binomial, Exp1, StandardNormal};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use tensormark_protocol::{
     Batch, Ceilings, CheckReply, CheckRequest, CheckResult, Loaded, Output, Part, Task, TensorStats,
     Trajectory, Trial,
 };
 use tensormark_report::{Environment, ModuleReport, Report};
-use tensormark_run::{Host, IfUnoptimized, Module, Pause, Tier, Worker, WorkerError};
+use tensormark_run::{BatchError, Host, IfUnoptimized, Module, Pause, Tier, Worker, WorkerError};
 use tensormark_stability::ExactLearner;
 use tensormark_suite::tensor::HostTensor;
 use tensormark_suite::{DType, Format, Plan};
@@ -25,8 +26,10 @@ pub struct Noise {
     pub per_batch: f64,
     /// The mean of an exponential delay on each batch, as a share of it.
     pub skew: f64,
-    /// Of each compiled copy on each case. One in twenty is also 14% slower.
+    /// Of each compiled copy on each case.
     pub per_copy: f64,
+    /// The share of time in which the machine is 1.65 times slower, in spells of 0.7 ms.
+    pub two_speeds: f64,
     /// The amplitude of a slow swing of the whole machine.
     pub drift: f64,
     /// The share of time that falls in 20 ms bursts at half speed.
@@ -42,6 +45,7 @@ impl Noise {
         per_batch: 0.005,
         skew: 0.0,
         per_copy: 0.0,
+        two_speeds: 0.0,
         drift: 0.0,
         bursts: 0.0,
         slow_tier_ns: 0.0,
@@ -65,8 +69,10 @@ pub enum Act {
     HangLater(u32),
     /// After this many batches, a message to it is lost.
     LoseMessage(u32),
-    /// It has no slow tier.
-    StartFast,
+    /// The second copy of it that is compiled takes this many times as long.
+    OddCopy(f64),
+    /// This share of its calls takes this many times as long.
+    SlowCalls(f64, f64),
 }
 
 pub struct ScriptedHost {
@@ -76,9 +82,8 @@ pub struct ScriptedHost {
     pub acts: Vec<(&'static str, &'static str, Act)>,
     /// The tab is hidden from the first time to the second, and everything is ten times slower.
     pub hidden_s: (f64, f64),
-    /// What each worker says its start took.
-    pub start_s: f64,
-    /// The calls at the start of each batch, lead-in included, that take half as long again.
+    pub patience_s: f64,
+    /// How many of a kernel's calls, lead-in included, take half as long again after another thread or case has run.
     pub cold_calls: u32,
     /// By contender name.
     pub load_ns: fn(&str) -> f64,
@@ -95,14 +100,17 @@ pub struct ScriptedHost {
     /// What the next measurements of the arithmetic ceiling give, before it settles at 60.
     pub disturbed_ceilings: RefCell<Vec<f64>>,
     tier_asked_s: Cell<f64>,
-    /// Every batch, as its worker's number, its case and contender, and its calls.
+    /// When the compiler will have done all that it has been given.
+    compiler_free_ns: Cell<f64>,
+    /// By contender name, how many copies have loaded a case.
+    copies_seen: RefCell<HashMap<(String, String), u32>>,
+    pub compiled: Cell<u32>,
+    /// The thread and slot of the last batch, and by contender the calls since either changed.
+    cached: RefCell<((u32, u32), HashMap<String, u32>)>,
+    /// Every batch, as its thread's number, its case and contender, and its calls.
     pub batches: RefCell<Vec<(u32, String, String, u32)>>,
     pub workers_started: Cell<u32>,
     pub most_slots: Cell<usize>,
-    pub cores: u32,
-    pub longest_sleep_s: Cell<f64>,
-    /// The batches under way, and the most that there have been.
-    pub running: Cell<(u32, u32)>,
     now_ns: Cell<f64>,
     random: RefCell<Xoshiro256PlusPlus>,
 }
@@ -114,7 +122,7 @@ impl ScriptedHost {
             call_ns,
             acts: Vec::new(),
             hidden_s: (f64::INFINITY, f64::INFINITY),
-            start_s: 0.05,
+            patience_s: 0.5,
             cold_calls: 0,
             load_ns: |_| 0.0,
             loads: RefCell::default(),
@@ -125,12 +133,13 @@ impl ScriptedHost {
             cast_share: 0.25,
             disturbed_ceilings: RefCell::default(),
             tier_asked_s: Cell::new(0.0),
+            compiler_free_ns: Cell::new(0.0),
+            copies_seen: RefCell::default(),
+            compiled: Cell::new(0),
+            cached: RefCell::default(),
             batches: RefCell::default(),
             workers_started: Cell::new(0),
             most_slots: Cell::new(0),
-            cores: 0,
-            longest_sleep_s: Cell::new(0.0),
-            running: Cell::default(),
             now_ns: Cell::new(0.0),
             random: Xoshiro256PlusPlus::seed_from_u64(seed).into(),
         }
@@ -148,21 +157,29 @@ impl ScriptedHost {
         (spread * self.random.borrow_mut().sample::<f64, _>(StandardNormal)).exp()
     }
 
-    fn copy_bias(&self) -> f64 {
-        let unlucky = self.noise.per_copy > 0.0 && self.random.borrow_mut().random_bool(0.05);
-        self.normal(self.noise.per_copy) * if unlucky { 1.14 } else { 1.0 }
+    /// Of a copy that meets this case for the first time.
+    fn code_for(&self, case: &str, contender: &str) -> Code {
+        let mut seen = self.copies_seen.borrow_mut();
+        let number = seen.entry((case.into(), contender.into())).and_modify(|count| *count += 1).or_insert(1);
+        let odd = match self.act(case, contender) {
+            Some(Act::OddCopy(factor)) if *number == 2 => factor,
+            _ => 1.0,
+        };
+        self.compiler_free_ns.update(|free_ns| free_ns.max(self.now_ns.get()) + self.noise.slow_tier_ns);
+        Code { bias: self.normal(self.noise.per_copy) * odd, optimized_at_ns: self.compiler_free_ns.get() }
     }
 
     /// Lets `work_ns` of work pass, and returns what the coarse clock saw.
     fn spend(&self, work_ns: f64) -> f64 {
-        let Noise { tick_ns, per_batch, skew, drift, bursts, .. } = self.noise;
-        let gap_ns = self.random.borrow_mut().random_range(50e3..300e3);
+        let Noise { tick_ns, per_batch, skew, drift, bursts, two_speeds, .. } = self.noise;
+        let gap_ns = self.random.borrow_mut().random_range(10e3..40e3);
         let start = self.now_ns.get() + gap_ns;
         let in_burst = Xoshiro256PlusPlus::seed_from_u64((start / 20e6) as u64).random_bool(bursts);
         let delay = 1.0 + skew * self.random.borrow_mut().sample::<f64, _>(Exp1);
         let swing = (drift * (start / 1e9).sin()).exp();
         let slowdown = if self.pause().is_some() { 10.0 } else { 1.0 } * if in_burst { 2.0 } else { 1.0 };
-        let end = start + work_ns * self.normal(per_batch) * delay * swing * slowdown;
+        let end =
+            at_two_speeds(start, work_ns * self.normal(per_batch) * delay * swing * slowdown, two_speeds);
         self.now_ns.set(end);
         ((end / tick_ns).floor() - (start / tick_ns).floor()) * tick_ns
     }
@@ -177,23 +194,53 @@ impl ScriptedHost {
 }
 
 impl<'a> Host for &'a ScriptedHost {
+    type Compiled = Rc<ScriptedCopy>;
     type Worker = ScriptedWorker<'a>;
 
-    async fn start(&self, module: &Module) -> Result<ScriptedWorker<'a>, WorkerError> {
+    async fn compile(&self, module: &Module) -> Result<Rc<ScriptedCopy>, WorkerError> {
         if let Some(file) = &module.file {
             return Err(WorkerError::Crashed(format!("could not load {file}")));
         }
+        self.compiled.update(|count| count + 1);
+        let module = ModuleReport { name: module.engine.to_string(), ..ModuleReport::default() };
+        Ok(Rc::new(ScriptedCopy { module, code: RefCell::default() }))
+    }
+
+    async fn start(&self, compiled: &[&Rc<ScriptedCopy>]) -> Result<Vec<ScriptedWorker<'a>>, WorkerError> {
         if self.workers_started.get() >= self.most_workers {
             return Err(WorkerError::Unavailable("reconnect".into()));
         }
-        self.workers_started.set(self.workers_started.get() + 1);
-        let module = ModuleReport { name: module.engine.to_string(), ..ModuleReport::default() };
-        Ok(ScriptedWorker {
+        self.workers_started.update(|count| count + 1);
+        let number = self.workers_started.get();
+        let worker = |&copy: &&Rc<ScriptedCopy>| ScriptedWorker {
             host: self,
-            number: self.workers_started.get(),
-            module,
+            number,
+            copy: copy.clone(),
             slots: RefCell::default(),
-        })
+        };
+        Ok(compiled.iter().map(worker).collect())
+    }
+
+    async fn time_ns(
+        &self,
+        batches: &[(&ScriptedWorker<'a>, Batch)],
+        limit_s: f64,
+    ) -> Result<Vec<f64>, BatchError> {
+        let_others_run().await;
+        assert!(
+            batches.iter().all(|(worker, _)| worker.number == batches[0].0.number),
+            "one thread times a job"
+        );
+        let time = |(place, (worker, batch)): (usize, &(&ScriptedWorker, Batch))| {
+            // A thread that hangs cannot say where.
+            let failed = |error| ((!matches!(error, WorkerError::TimedOut { .. })).then_some(place), error);
+            worker.time_ns(*batch, limit_s).map_err(failed)
+        };
+        batches.iter().enumerate().map(time).collect()
+    }
+
+    fn compiler_patience_s(&self) -> f64 {
+        self.patience_s
     }
 
     async fn check(&self, request: CheckRequest) -> Result<CheckReply, WorkerError> {
@@ -242,7 +289,7 @@ impl<'a> Host for &'a ScriptedHost {
     fn environment(&self) -> Environment {
         Environment {
             browser: "scripted".into(),
-            cores: self.cores,
+            cores: 2,
             cross_origin_isolated: true,
             ..Environment::default()
         }
@@ -258,9 +305,13 @@ impl<'a> Host for &'a ScriptedHost {
 
     async fn sleep(&self, seconds: f64) {
         self.now_ns.set(self.now_ns.get() + seconds * 1e9);
-        self.longest_sleep_s.update(|longest_s| longest_s.max(seconds));
         // Lets a cancellation be seen.
         let_others_run().await;
+    }
+
+    async fn alarm(&self, at_s: f64) {
+        std::future::poll_fn(|_| if self.now_s() >= at_s { ().into() } else { std::task::Poll::Pending })
+            .await;
     }
 
     fn entropy(&self) -> u64 {
@@ -276,6 +327,25 @@ impl<'a> Host for &'a ScriptedHost {
     }
 }
 
+/// When work that starts at `now_ns` ends.
+fn at_two_speeds(mut now_ns: f64, mut work_ns: f64, slow_share: f64) -> f64 {
+    const SPELL_NS: f64 = 0.7e6;
+    let mut spell = (now_ns / SPELL_NS) as u64;
+    if slow_share == 0.0 {
+        return now_ns + work_ns;
+    }
+    loop {
+        let slowdown =
+            if Xoshiro256PlusPlus::seed_from_u64(!spell).random_bool(slow_share) { 1.65 } else { 1.0 };
+        spell += 1;
+        let fitting_ns = (spell as f64 * SPELL_NS - now_ns) / slowdown;
+        if work_ns <= fitting_ns {
+            return now_ns + work_ns * slowdown;
+        }
+        (now_ns, work_ns) = (spell as f64 * SPELL_NS, work_ns - fitting_ns);
+    }
+}
+
 async fn let_others_run() {
     let mut yielded = false;
     std::future::poll_fn(|context| {
@@ -285,10 +355,23 @@ async fn let_others_run() {
     .await;
 }
 
+pub struct ScriptedCopy {
+    module: ModuleReport,
+    /// By case.
+    code: RefCell<HashMap<String, Code>>,
+}
+
+#[derive(Clone, Copy)]
+struct Code {
+    bias: f64,
+    optimized_at_ns: f64,
+}
+
 pub struct ScriptedWorker<'a> {
     host: &'a ScriptedHost,
+    /// Of its thread.
     number: u32,
-    module: ModuleReport,
+    copy: Rc<ScriptedCopy>,
     slots: RefCell<HashMap<u32, Slot>>,
 }
 
@@ -300,6 +383,26 @@ struct Slot {
 }
 
 impl ScriptedWorker<'_> {
+    fn time_ns(&self, batch: Batch, limit_s: f64) -> Result<f64, WorkerError> {
+        self.host
+            .now_ns
+            .update(|ns| ns + self.slots.borrow()[&batch.slot].call_ns * f64::from(batch.lead_in));
+        let (place, calls) = &mut *self.host.cached.borrow_mut();
+        if std::mem::replace(place, (self.number, batch.slot)) != *place {
+            calls.clear();
+        }
+        let earlier = calls.entry(self.slots.borrow()[&batch.slot].contender.clone()).or_default();
+        let cold = self.host.cold_calls.saturating_sub(*earlier + batch.lead_in).min(batch.calls);
+        *earlier += batch.lead_in + batch.calls;
+        let ns = self.call(batch.slot, batch.calls, limit_s)?
+            * (1.0 + 0.5 * f64::from(cold) / f64::from(batch.calls));
+        Ok(match batch.part {
+            Part::Whole => ns,
+            Part::Casts => ns * self.host.cast_share,
+            Part::Operation => ns * (1.0 - self.host.cast_share),
+        })
+    }
+
     fn call(&self, slot: u32, calls: u32, limit_s: f64) -> Result<f64, WorkerError> {
         let (host, slots) = (self.host, self.slots.borrow());
         let slot = slots.get(&slot).expect("the schedule loads a slot before using it");
@@ -323,18 +426,21 @@ impl ScriptedWorker<'_> {
         let is_optimized = host.now_ns.get() >= slot.compiled_at_ns && !host.is_debugged();
         let call_ns = slot.call_ns * if is_optimized { 1.0 } else { 3.0 };
         host.batches.borrow_mut().push((self.number, slot.case.clone(), slot.contender.clone(), calls));
-        let seen_ns = host.spend(call_ns * f64::from(calls));
+        let extra_calls = match host.act(&slot.case, &slot.contender) {
+            Some(Act::SlowCalls(share, factor)) => {
+                let slow: u64 = host.random.borrow_mut().sample(Binomial::new(calls.into(), share).unwrap());
+                slow as f64 * (factor - 1.0)
+            }
+            _ => 0.0,
+        };
+        let seen_ns = host.spend(call_ns * (f64::from(calls) + extra_calls));
         if seen_ns > limit_s * 1e9 { Err(WorkerError::TimedOut { limit_s }) } else { Ok(seen_ns) }
     }
 }
 
 impl Worker for ScriptedWorker<'_> {
     fn module(&self) -> &ModuleReport {
-        &self.module
-    }
-
-    fn start_s(&self) -> f64 {
-        self.host.start_s
+        &self.copy.module
     }
 
     async fn tick_ns(&self) -> Result<f64, WorkerError> {
@@ -345,25 +451,26 @@ impl Worker for ScriptedWorker<'_> {
         self.host.now_ns.set(self.host.now_ns.get() + (self.host.load_ns)(&contender.name));
         self.host.loads.borrow_mut().push(contender.name.clone());
         let handicap = 1.0 + contender.handicap_percent / 100.0;
-        let call_ns = (self.host.call_ns)(&case.name, &contender.name) * handicap * self.host.copy_bias();
-        let stored_bytes = case.bytes(contender.dtype);
-        let mut slots = self.slots.borrow_mut();
-        let queue_ends_ns =
-            slots.values().map(|slot| slot.compiled_at_ns).fold(self.host.now_ns.get(), f64::max);
-        let starts_fast = self.host.act(&case.name, &contender.name) == Some(Act::StartFast);
-        let compiled_at_ns = if starts_fast { 0.0 } else { queue_ends_ns + self.host.noise.slow_tier_ns };
-        // Loading a case again changes neither its code nor that code's bias.
-        slots.entry(slot).or_insert(Slot {
-            case: case.name,
-            contender: contender.name,
-            call_ns,
-            compiled_at_ns,
-        });
+        let mut code = self.copy.code.borrow_mut();
+        let code =
+            *code.entry(case.name.clone()).or_insert_with(|| self.host.code_for(&case.name, &contender.name));
+        let call_ns = (self.host.call_ns)(&case.name, &contender.name) * handicap * code.bias;
+        let (stored_bytes, mut slots) = (case.bytes(contender.dtype), self.slots.borrow_mut());
+        slots.insert(
+            slot,
+            Slot {
+                case: case.name,
+                contender: contender.name,
+                call_ns,
+                compiled_at_ns: code.optimized_at_ns,
+            },
+        );
         self.host.most_slots.set(self.host.most_slots.get().max(slots.len()));
         Ok(Loaded { stored_bytes, notes: Vec::new() })
     }
 
     async fn answer(&self, slot: u32, limit_s: f64) -> Result<(f64, HostTensor), WorkerError> {
+        let_others_run().await;
         let Slot { case, contender, .. } = &self.slots.borrow()[&slot];
         let earlier =
             || self.host.batches.borrow().iter().filter(|it| (it.0, &it.1) == (self.number, case)).count();
@@ -379,18 +486,8 @@ impl Worker for ScriptedWorker<'_> {
         self.call(slot, 1, limit_s).map(|_| 1024)
     }
 
-    async fn time_ns(&self, batch: Batch, limit_s: f64) -> Result<f64, WorkerError> {
-        self.host.running.update(|(now, most)| (now + 1, most.max(now + 1)));
-        let_others_run().await;
-        self.host.running.update(|(now, most)| (now - 1, most));
-        let cold = self.host.cold_calls.saturating_sub(batch.lead_in).min(batch.calls);
-        let ns = self.call(batch.slot, batch.calls, limit_s)?
-            * (1.0 + 0.5 * f64::from(cold) / f64::from(batch.calls));
-        Ok(match batch.part {
-            Part::Whole => ns,
-            Part::Casts => ns * self.host.cast_share,
-            Part::Operation => ns * (1.0 - self.host.cast_share),
-        })
+    async fn vary(&self, _slot: u32) -> Result<(), WorkerError> {
+        Ok(())
     }
 
     async fn train(&self, trial: Trial, limit_s: f64) -> Result<Trajectory, WorkerError> {

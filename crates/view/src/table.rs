@@ -1,6 +1,6 @@
 //! One row model for the page's table, the terminal, Markdown and CSV.
 
-use tensormark_report::stats::{SampleStatistics, quantile};
+use tensormark_report::stats::quantile;
 use tensormark_report::{CaseReport, Report, ReportView, Row};
 use tensormark_suite::shape_label;
 
@@ -71,12 +71,11 @@ impl Column {
         let result = row.result();
         // A call that skips the work has no rate.
         let working_ns = || result.median_ns.filter(|_| result.is_comparable());
-        let statistics = || result.median_ns.map(|_| SampleStatistics::of(&result.samples_ns));
         match self {
             Self::Case | Self::Contender | Self::Verdict => None,
             Self::Median => result.median_ns,
-            Self::P95 => Some(statistics()?.p95_ns),
-            Self::Mad => Some(statistics()?.mad_ns),
+            Self::P95 => result.p95_ns,
+            Self::Mad => result.mad_ns(),
             Self::Ratio => Some(row.judgement()?.ratio.estimate),
             Self::Gflops => Some(row.case.flops as f64 / working_ns()?),
             Self::Gbps => Some(result.moved_bytes? as f64 / working_ns()?),

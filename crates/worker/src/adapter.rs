@@ -15,6 +15,9 @@ pub trait Adapter {
     /// Does all untimed set-up: builds inputs and views, and quantizes weights.
     async fn load(task: &Task) -> Result<(Self::Kernel, Loaded), String>;
 
+    /// The kernel's inputs, with the first made anew from this task's seed.
+    async fn vary(kernel: &Self::Kernel, task: &Task) -> Result<<Self::Kernel as Kernel>::Inputs, String>;
+
     fn train(_trial: &Trial) -> Result<Trajectory, String> {
         Err(format!("this module of {} has no optimizers", Self::ENGINE))
     }
@@ -27,10 +30,19 @@ pub type PartCall<'a> = Box<dyn Fn() -> Result<(), String> + 'a>;
 ///
 /// Only ONNX Runtime ever waits; the other engines' futures are ready at once.
 pub trait Kernel {
+    /// A clone shares its tensors.
+    type Inputs: Clone;
     type Output;
 
+    /// Those of the case, whose answer is checked.
+    fn inputs(&self) -> &Self::Inputs;
+
     /// The timed call: what a user of the library would write.
-    async fn call(&self) -> Result<Self::Output, String>;
+    async fn call_with(&self, inputs: &Self::Inputs) -> Result<Self::Output, String>;
+
+    async fn call(&self) -> Result<Self::Output, String> {
+        self.call_with(self.inputs()).await
+    }
 
     /// Only the casts that [`Self::call`] makes for a bridged contender.
     fn casts(&self) -> Result<(), String>;

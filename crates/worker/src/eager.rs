@@ -47,6 +47,7 @@ pub fn float_inputs(Task { case, contender, .. }: &Task) -> impl Iterator<Item =
 }
 
 /// The tensors that an operation reads on every call.
+#[derive(Clone)]
 pub struct Inputs<T> {
     tensors: Vec<T>,
     bridge: Option<PrecisionBridge>,
@@ -105,6 +106,12 @@ impl<T: EngineTensor> EagerKernel<T> {
         Ok(Self { inputs: Inputs { tensors, bridge }, operation, cast_back, kept_axis: None })
     }
 
+    pub fn inputs_with_first(&self, first: T) -> Inputs<T> {
+        let mut inputs = self.inputs.clone();
+        inputs.tensors[0] = first;
+        inputs
+    }
+
     /// For a reduction that leaves its axis in place with size 1: the answer is read without it.
     pub fn keeping_axis(self, kept_axis: Option<usize>) -> Self {
         Self { kept_axis, ..self }
@@ -112,10 +119,15 @@ impl<T: EngineTensor> EagerKernel<T> {
 }
 
 impl<T: EngineTensor> Kernel for EagerKernel<T> {
+    type Inputs = Inputs<T>;
     type Output = T;
 
-    async fn call(&self) -> Result<T, String> {
-        let output = (self.operation)(&self.inputs).map_err(error_text)?;
+    fn inputs(&self) -> &Inputs<T> {
+        &self.inputs
+    }
+
+    async fn call_with(&self, inputs: &Inputs<T>) -> Result<T, String> {
+        let output = (self.operation)(inputs).map_err(error_text)?;
         match &self.cast_back {
             Some(CastBack { bridge, .. }) => bridge.from_target(output).map_err(error_text),
             None => Ok(output),

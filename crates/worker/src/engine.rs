@@ -1,6 +1,6 @@
 //! An engine's worker: loads tasks, and times calls.
 
-use std::cell::RefCell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::rc::Rc;
@@ -13,6 +13,7 @@ use crate::allocator::ShufflingAllocator;
 use crate::clock::{now_ns, tick_ns};
 use crate::layout::{heap_clutter, lower_on_stack};
 use crate::port::{self, reply};
+use crate::versions::version_count;
 use crate::{Adapter, Kernel, PartCall};
 
 /// `allocator` must be the module's global allocator.
@@ -28,8 +29,12 @@ struct LoadedKernels<A: Adapter> {
     allocator: &'static ShufflingAllocator,
 }
 
-struct Slot<K> {
+struct Slot<K: Kernel> {
     kernel: K,
+    task: Task,
+    /// What batches take turns among, the case's own inputs first.
+    versions: OnceCell<Vec<K::Inputs>>,
+    turn: Cell<usize>,
     handicap: f64,
     _clutter: Vec<Vec<u8>>,
 }
@@ -38,7 +43,8 @@ impl<A: Adapter> LoadedKernels<A> {
     async fn handle(&self, request: Request) -> JsValue {
         match request {
             Request::Tick => reply(Ok(tick_ns())),
-            Request::Load { slot, task } => reply(self.load(slot, &task).await),
+            Request::Load { slot, task } => reply(self.load(slot, *task).await),
+            Request::Vary { slot } => reply(Self::vary(&self.slot(slot)).await),
             Request::Answer { slot } => reply(self.slot(slot).answer().await),
             Request::AnswerUnless { slot, digest } => {
                 let output = self.slot(slot).answer().await.map(|call| call.output);
@@ -54,13 +60,26 @@ impl<A: Adapter> LoadedKernels<A> {
         }
     }
 
-    async fn load(&self, slot: u32, task: &Task) -> Result<Loaded, String> {
+    async fn load(&self, slot: u32, task: Task) -> Result<Loaded, String> {
         self.slots.borrow_mut().remove(&slot);
         let _clutter = heap_clutter();
-        let (kernel, loaded) = A::load(task).await?;
+        let (kernel, loaded) = A::load(&task).await?;
         let handicap = task.contender.handicap_percent / 100.0;
-        self.slots.borrow_mut().insert(slot, Rc::new(Slot { kernel, handicap, _clutter }));
+        self.slots.borrow_mut().insert(
+            slot,
+            Rc::new(Slot { kernel, task, versions: OnceCell::new(), turn: Cell::new(0), handicap, _clutter }),
+        );
         Ok(loaded)
+    }
+
+    async fn vary(slot: &Slot<A::Kernel>) -> Result<(), String> {
+        let (mut task, mut versions) = (slot.task.clone(), vec![slot.kernel.inputs().clone()]);
+        for _ in 1..version_count(&task.case) {
+            task.seed = task.seed.wrapping_add(1);
+            versions.push(A::vary(&slot.kernel, &task).await?);
+        }
+        slot.versions.get_or_init(|| versions);
+        Ok(())
     }
 
     fn slot(&self, slot: u32) -> Rc<Slot<A::Kernel>> {
@@ -77,13 +96,17 @@ impl<K: Kernel> Slot<K> {
 
     /// Each output is freed before the next call, on every engine, and that is part of the time.
     async fn repeat(&self, calls: u32, part: Option<&PartCall<'_>>) -> Result<(), String> {
+        let versions = self.versions.get().map_or(std::slice::from_ref(self.kernel.inputs()), Vec::as_slice);
+        let mut turn = self.turn.get();
         for _ in 0..calls {
             if let Some(part) = part {
                 part()?;
             } else {
-                black_box(black_box(&self.kernel).call().await?);
+                black_box(self.kernel.call_with(black_box(&versions[turn])).await?);
+                turn = if turn + 1 < versions.len() { turn + 1 } else { 0 };
             }
         }
+        self.turn.set(turn);
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! Varies the two parts of a memory layout that the allocator does not reach.
 //!
-//! Either would otherwise repeat in every replicate, and show as a difference between contenders.
+//! Either would otherwise repeat in every block, and show as a difference between contenders.
 
 use std::future::poll_fn;
 use std::hint::black_box;

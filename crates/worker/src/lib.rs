@@ -16,6 +16,7 @@ mod module_info;
 #[cfg(target_arch = "wasm32")]
 pub mod port;
 pub mod quantize;
+pub mod versions;
 
 pub use adapter::{Adapter, Kernel, PartCall};
 pub use module_info::module_info;

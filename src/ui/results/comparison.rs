@@ -13,8 +13,12 @@ use crate::ui::widgets::block;
 #[component]
 pub fn ComparisonView(comparison: ReplicatedComparison) -> AnyView {
     let sides = vec![
-        Series::new("baseline", Style::series(0), &comparison.baseline.samples_ns),
-        Series::new("candidate", Style::series(1), &comparison.candidate.samples_ns),
+        Series::new("baseline", Style::series(0), comparison.baseline.samples_ns.iter().map(|&ns| ns as f64)),
+        Series::new(
+            "candidate",
+            Style::series(1),
+            comparison.candidate.samples_ns.iter().map(|&ns| ns as f64),
+        ),
     ];
     let charts = [samples::run_order, samples::distribution].map(|draw| {
         let sides = sides.clone();

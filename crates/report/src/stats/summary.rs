@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SampleStatistics {
-    /// One per replicate, in run order.
+    /// In run order.
     pub samples_ns: Vec<u64>,
     pub median_ns: f64,
     pub p95_ns: f64,

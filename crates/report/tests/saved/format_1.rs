@@ -69,7 +69,8 @@ fn the_saved_digests_are_those_of_the_bundles() {
         for (case, row) in report.cases.iter().enumerate() {
             for (contender, result) in row.results.iter().enumerate().skip(1) {
                 let inputs = &result.comparison.as_ref().unwrap().inputs;
-                let bundles = |side| Bundle::series(&report, case, side);
+                let merging = tensormark_report::Merging::of(row, 0, contender, &report.rule());
+                let bundles = |side| Bundle::series(&report, case, side, merging);
                 for (bundle, saved) in
                     bundles(0).zip(&inputs.baseline).chain(bundles(contender).zip(&inputs.candidate))
                 {

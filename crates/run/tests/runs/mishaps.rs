@@ -69,7 +69,7 @@ fn no_sample_comes_from_unoptimized_code() {
         }));
         assert_eq!((report.complete, has_paused), (true, pauses));
         assert_eq!(codes(&report).contains(&"interrupted"), debugged_s.0 > 0.0);
-        assert!(report.cases.iter().flat_map(|case| &case.results[0].samples_ns).all(|&ns| ns < 1_100_000));
+        assert!(report.cases.iter().flat_map(|case| &case.results[0].samples_ns).all(|&ns| ns < 1.1e6));
     }
 }
 

@@ -21,8 +21,8 @@ pub struct Series {
 }
 
 impl Series {
-    pub fn new(name: &str, style: Style, samples_ns: &[u64]) -> Self {
-        let samples_ns = samples_ns.iter().take(MOST_SAMPLES).map(|&ns| ns as f64).collect();
+    pub fn new(name: &str, style: Style, samples_ns: impl IntoIterator<Item = f64>) -> Self {
+        let samples_ns = samples_ns.into_iter().take(MOST_SAMPLES).collect();
         Self { name: name.into(), style, samples_ns }
     }
 
@@ -31,7 +31,11 @@ impl Series {
         let is_side =
             |side: &Row| (side.is_baseline() || side.contender == row.contender) && time_ns(*side).is_some();
         let series = |side: Row| {
-            Self::new(&side.result().contender, Style::series(side.contender), side.result().ok_samples())
+            Self::new(
+                &side.result().contender,
+                Style::series(side.contender),
+                side.result().ok_samples().iter().copied(),
+            )
         };
         row.view
             .rows_of(row.case)
@@ -49,15 +53,15 @@ fn all_samples(sides: &[Series]) -> Option<Vec<f64>> {
 /// Shows drift, and noise that both sides share.
 pub fn run_order(sides: &[Series], width: f64) -> Option<Chart> {
     let y = Axis::time("Time per call", Scale::linear, &all_samples(sides)?);
-    let x = Axis::count("Replicate", 1.0, sides.iter().map(|side| side.samples_ns.len()).max()?);
+    let x = Axis::count("Sample", 1.0, sides.iter().map(|side| side.samples_ns.len()).max()?);
     let mut chart = Chart::new("Samples in run order", width);
     let plot = chart.plot(&x, &y, 130.0);
     for side in sides {
         let mut points = Vec::new();
-        for (replicate, &ns) in (1..).zip(&side.samples_ns) {
-            let at = plot.place(f64::from(replicate), ns);
+        for (sample, &ns) in (1..).zip(&side.samples_ns) {
+            let at = plot.place(f64::from(sample), ns);
             chart.marker(at, side.style);
-            chart.spot(at, format!("{}, replicate {replicate}\n{}", side.name, words::duration(ns)));
+            chart.spot(at, format!("{}, sample {sample}\n{}", side.name, words::duration(ns)));
             points.push(at);
         }
         chart.line(&points, side.style.ink, Stroke::Thin);

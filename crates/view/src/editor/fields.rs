@@ -119,6 +119,7 @@ const BENCHMARK: &[Field] = &[
     field("iterations", "Least timed calls", Number).placeholder("automatic"),
     field("warmup_iterations", "Least warm-up calls", Number).placeholder("automatic"),
     field("benchmark_timeout_s", "Budget, s", Number).default("30").hint("Per contender and case"),
+    field("time_limit_s", "Time limit, s", Number).hint("For the whole run"),
     field("test_sizes", "Quantize sizes", Numbers).hint("One case per size and config"),
     field("enable_memory_profiling", "Record peak memory", Switch).default("true"),
     field("enable_accuracy_testing", "Record accuracy figures", Switch).default("true"),

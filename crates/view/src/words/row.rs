@@ -3,7 +3,7 @@
 use tensormark_report::stats::Verdict;
 use tensormark_report::{ContenderResult, Row, Status};
 
-use super::verdict;
+use super::{duration, verdict};
 
 const STILL_MEASURING: &str = "still measuring";
 
@@ -41,7 +41,17 @@ pub fn row_notes(row: Row) -> Vec<String> {
     let result = row.result();
     let deviation = result.deviation.iter().filter(|_| result.status.has_run()).map(ToString::to_string);
     let casts = result.cast_share.map(|share| format!("the casts take {:.0}% of the time", share * 100.0));
-    deviation.chain(result.notes.iter().cloned()).chain(casts).collect()
+    let slow_calls = row.case.has_own_slow_calls(row.contender, &row.view.report.rule()).then(|| {
+        "some of its own calls are much slower than the rest, so its time is a plain mean that counts them".into()
+    });
+    let copies = row.case.parted_copies_ns(row.contender).map(|[least, most]| {
+        format!(
+            "it took {} in one compiled copy and {} in another: the browser optimizes by what it has run first",
+            duration(least),
+            duration(most)
+        )
+    });
+    deviation.chain(result.notes.iter().cloned()).chain(casts).chain(slow_calls).chain(copies).collect()
 }
 
 /// The status's message, then the notes.

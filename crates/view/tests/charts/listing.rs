@@ -55,7 +55,7 @@ fn a_row_keeps_its_id_under_any_baseline_which_is_listed_first() {
 
 #[test]
 fn a_run_in_progress_is_waiting_and_has_no_star_yet() {
-    let early = ContenderResult { samples_ns: vec![2_000_000], ..timed(2.0) };
+    let early = ContenderResult { samples_ns: vec![2e6], ..timed(2.0) };
     let run = run_with(
         &format!("{ABC}\n{}", layers(&["x"])),
         vec![[timed(1.0), early, ContenderResult::default()]],

@@ -133,7 +133,7 @@ fn every_stage_of_a_run_can_be_drawn_against_any_baseline() {
     lone.suite.contenders.truncate(1);
     lone.totals.truncate(1);
     lone.cases.iter_mut().for_each(|case| case.results.truncate(1));
-    let one_sample = ContenderResult { samples_ns: vec![0], ..lossy(1.0, 9.0, 0) };
+    let one_sample = ContenderResult { samples_ns: vec![0.001], ..lossy(1.0, 9.0, 0) };
     let early = report(ABC, SWEEP, vec![[one_sample.clone(), one_sample]]);
     for mut report in [rich_report(SWEEP), lone, early, report::<0>(ABC, SWEEP, Vec::new())] {
         report.running = true;

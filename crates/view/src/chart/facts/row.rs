@@ -33,7 +33,7 @@ pub fn of_row(row: Row) -> Vec<Facts> {
                 ("p95", timed(Column::P95).map(duration)),
                 ("MAD", timed(Column::Mad).map(duration)),
                 ("Time ratio", row.judgement().map(|it| words::interval(it.ratio))),
-                ("Replicates", time_ns(row).map(|_| result.samples_ns.len().to_string())),
+                ("Blocks", time_ns(row).map(|_| result.samples_ns.len().to_string())),
                 ("Timed calls", time_ns(row).map(|_| result.timed_calls.to_string())),
                 ("GFLOP/s", timed(Column::Gflops).map(number)),
                 ("GB/s", timed(Column::Gbps).map(number)),
