@@ -26,7 +26,6 @@ has() {
     clippy) cargo clippy --version >/dev/null 2>&1 ;;
     trunk) reports_version trunk "$TRUNK_VERSION" ;;
     wasm-bindgen) reports_version wasm-bindgen "$WASM_BINDGEN_VERSION" ;;
-    wasm-bindgen-test-runner) reports_version wasm-bindgen-test-runner "$WASM_BINDGEN_VERSION" ;;
     chromium)
       on_path chromium || on_path google-chrome || on_path google-chrome-stable || on_path chromium-browser ||
         [ -d "/Applications/Google Chrome.app" ] || [ -d /Applications/Chromium.app ]
@@ -56,6 +55,15 @@ by_conda() {
   fi
 }
 
+# Optimizing only the crates that do its work nearly halves the time that it takes to compile.
+quick_wasm_bindgen() {
+  local crate
+  printf -- '--bin wasm-bindgen --config profile.release.opt-level=0'
+  for crate in walrus wasm-bindgen-cli-support wasm-encoder wasmparser; do
+    printf ' --config profile.release.package.%s.opt-level=1' "$crate"
+  done
+}
+
 # The commands that install a tool, one a line, quickest first.
 ways_to_install() {
   case $1 in
@@ -63,7 +71,7 @@ ways_to_install() {
     rustfmt | clippy) echo "rustup component add $1" ;;
     cc) if [ "$(uname)" = Darwin ]; then echo "xcode-select --install"; else by_apt build-essential; fi ;;
     trunk) by_conda "trunk=$TRUNK_VERSION" trunk && by_cargo "trunk@$TRUNK_VERSION" ;;
-    wasm-bindgen*) by_cargo "wasm-bindgen-cli@$WASM_BINDGEN_VERSION" ;;
+    wasm-bindgen) by_cargo "wasm-bindgen-cli@$WASM_BINDGEN_VERSION $(quick_wasm_bindgen)" ;;
     chromium) by_apt chromium && by_brew --cask google-chrome ;;
     chromedriver) by_apt chromium-driver && by_brew --cask chromedriver ;;
     firefox) by_apt firefox-esr && by_apt firefox && by_brew --cask firefox ;;

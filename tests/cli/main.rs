@@ -10,3 +10,4 @@ mod reports;
 mod scripts;
 #[path = "../e2e/support/mod.rs"]
 mod support;
+mod workspace;

@@ -40,6 +40,7 @@ fn listing_installs_nothing_and_pins_the_crates_wasm_bindgen() {
         .stdout
         .trim()
         .strip_prefix("cargo install --locked --force wasm-bindgen-cli@")
+        .and_then(|rest| rest.split(' ').next())
         .unwrap();
     assert!(
         include_str!("../../Cargo.lock")
