@@ -4,6 +4,7 @@
 
 mod growth;
 mod kernels;
+mod order;
 mod page;
 mod peers;
 mod runs;
@@ -11,7 +12,7 @@ mod runs;
 mod support;
 mod verdicts;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
@@ -33,8 +34,15 @@ struct Arguments {
 enum Measure {
     /// Error rates, power and time per row, on identical and handicapped contenders.
     Verdicts(verdicts::Options),
-    /// tinybench and a bare loop, beside us, on the same kernels.
+    /// tinybench and a bare loop, in turn with us on the same kernels.
     Peers(peers::Options),
+    /// Whether intervals overlap between a suite on three engines and that suite reversed.
+    Order {
+        #[arg(long, default_value_t = 3)]
+        tables: u64,
+        #[arg(long, default_value_t = 1000)]
+        seed: u64,
+    },
     /// The 512 matmul against a bare simd128 loop.
     Rates,
     /// The time of each preset named, and what the CLI adds to it.
@@ -55,6 +63,7 @@ fn main() {
     match Arguments::parse().measure {
         Some(Measure::Verdicts(options)) => verdicts::measure(&options),
         Some(Measure::Peers(options)) => peers::measure(&options),
+        Some(Measure::Order { tables, seed }) => order::measure(tables, seed),
         Some(Measure::Rates) => runs::rates(),
         Some(Measure::Presets { names }) => runs::presets(&names),
         Some(Measure::Scale { page }) => runs::scale(page),
@@ -79,14 +88,15 @@ fn renderer_megabytes() -> f64 {
 
 /// The report, and the seconds that the whole command took.
 fn run(suite: &Suite, flags: &[&str]) -> (Report, f64) {
+    run_with(&program(), suite, flags)
+}
+
+fn run_with(program: &Path, suite: &Suite, flags: &[&str]) -> (Report, f64) {
     let sandbox = Sandbox::new();
     sandbox.write("suite.json", suite.to_text(Format::Json));
     let start = Instant::now();
-    let output = sandbox
-        .command(program())
-        .args(["run", "suite.json", "--output", "report.json"])
-        .args(flags)
-        .output();
+    let output =
+        sandbox.command(program).args(["run", "suite.json", "--output", "report.json"]).args(flags).output();
     let seconds = start.elapsed().as_secs_f64();
     let output = output.unwrap();
     assert!(matches!(output.status.code(), Some(0 | 1)), "{}", String::from_utf8_lossy(&output.stderr));

@@ -5,6 +5,7 @@ use std::fs;
 use miniz_oxide::deflate::compress_to_vec;
 use serde_json::{Value, json};
 use tensormark_report::Report;
+use tensormark_report::stats::median;
 use tensormark_suite::{Format, Suite};
 
 use crate::support::{Family, Page, Server, dist};
@@ -46,6 +47,9 @@ pub fn measure() {
     show("usable after loading", call(&page, "usable", json!([])));
     show("default suite: first numbers, first verdict, all done", run(&page));
     let report = page.exported();
+    let reaches =
+        report.rows().filter_map(|row| row.result().ratio).map(|it| (it.upper / it.lower).sqrt() - 1.0);
+    println!("its median interval: ±{:.1}%", 100.0 * median(reaches));
     page.press("Suite");
     show("cancel", call(&page, "cancel", json!([1500])));
     drop(page);

@@ -17,31 +17,33 @@ function batch(slot, calls, stack_words) {
 }
 
 /**
- * Nanoseconds per call in long loops after a long warm-up, averaged over workers and memory layouts.
+ * Nanoseconds per call in long loops after a long warm-up, averaged over memory layouts.
  * @param {string} engine
  * @param {object} task
  * @param {number} roughNs
  */
 export async function bareLoop(engine, task, roughNs) {
-  const [wasm, calls] = [await wasmOf(engine), Math.ceil(30e6 / roughNs)];
+  const [glue, calls] = [await (await fetch(`${engine}.js`)).text(), Math.ceil(15e6 / roughNs)];
   /** @type {number[]} */
   const times = [];
-  for (let copy = 0; copy < 3; copy++) {
-    const worker = new Worker("worker.js");
-    /** @type {Ask} */
-    const ask = (request) =>
-      new Promise((resolve) => {
-        worker.onmessage = ({ data }) => resolve(data.Ok);
-        worker.postMessage(request);
-      });
-    await ask([`${engine}.js`, wasm]);
-    for (let layout = -8; layout < 8; layout++) {
-      await ask({ Load: { slot: 0, task } });
-      const ns = await ask(batch(0, calls, 8 + layout));
-      if (layout >= 0) times.push(ns / calls);
-    }
-    worker.terminate();
+  const worker = new Worker("worker.js");
+  /** @type {Ask} */
+  const send = (message) =>
+    new Promise((resolve) => {
+      worker.onmessage = ({ data }) => resolve(data.Ok);
+      worker.postMessage(message);
+    });
+  /** @type {Ask} */
+  const ask = (request) => send({ instance: 0, request });
+  await send({ start: [[glue, await WebAssembly.compile(await wasmOf(engine))]] });
+  const warmUntil = performance.now() + 700;
+  while (times.length < 16) {
+    await ask({ Load: { slot: 0, task } });
+    await ask({ Vary: { slot: 0 } });
+    const ns = await ask(batch(0, calls, times.length));
+    if (performance.now() > warmUntil) times.push(ns / calls);
   }
+  worker.terminate();
   times.sort((a, b) => a - b);
   const middle = times.slice(times.length / 4, -times.length / 4);
   return middle.reduce((sum, ns) => sum + ns) / middle.length;

@@ -55,12 +55,11 @@ pub fn scale(on_page: bool) {
             (running.join().unwrap(), resident)
         });
         let (cases, thirds) = (report.cases.len() as f64, resident.chunks(resident.len().div_ceil(3)));
-        let replicates =
-            report.cases.iter().map(|case| case.results[0].samples_ns.len()).sum::<usize>() as f64;
+        let blocks = report.cases.iter().map(|case| case.results[0].samples_ns.len()).sum::<usize>() as f64;
         println!(
-            "{cases} cases: {:.2} s and {:.1} replicates per case; the renderer's peak by thirds of the run: {:.0?} MB",
+            "{cases} cases: {:.2} s and {:.1} blocks per case; the renderer's peak by thirds of the run: {:.0?} MB",
             report.elapsed_s / cases,
-            replicates / cases,
+            blocks / cases,
             thirds.map(|third| quantile(third.iter().copied(), 1.0)).collect::<Vec<_>>(),
         );
     }

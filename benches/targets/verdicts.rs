@@ -34,6 +34,9 @@ pub struct Options {
     /// Run on the page, from a host that gives no isolation and no service worker.
     #[arg(long)]
     unisolated: bool,
+    /// Another CLI, such as an earlier release's, to run each table in turn with ours.
+    #[arg(long)]
+    beside: Option<PathBuf>,
     /// A folder for the reports.
     #[arg(long)]
     keep: Option<PathBuf>,
@@ -87,23 +90,34 @@ fn run_unisolated(suite: &Suite, browser: &str) -> (Report, f64) {
 }
 
 fn launch(options: &Options, handicap: f64) -> Vec<Report> {
+    let flags = ["--browser", &options.browser];
     let run = |seed| {
         let (report, seconds) = match options.unisolated {
             true => run_unisolated(&suite(seed, handicap), &options.browser),
-            false => crate::run(&suite(seed, handicap), &["--browser", &options.browser]),
+            false => crate::run(&suite(seed, handicap), &flags),
         };
         if let Some(folder) = &options.keep {
             std::fs::write(folder.join(format!("{handicap}-{seed}.json")), Export::Json.write(&report))
                 .unwrap();
         }
-        (report, seconds)
+        let other =
+            options.beside.as_ref().map(|program| crate::run_with(program, &suite(seed, handicap), &flags));
+        ((report, seconds), other)
     };
-    let (reports, seconds): (Vec<_>, Vec<_>) = (options.seed..options.seed + options.tables).map(run).unzip();
+    let (ours, others): (Vec<_>, Vec<_>) = (options.seed..options.seed + options.tables).map(run).unzip();
+    if let Some(others) = others.into_iter().collect() {
+        summarize("the other CLI", handicap, others);
+    }
+    summarize("ours", handicap, ours)
+}
+
+fn summarize(whose: &str, handicap: f64, runs: Vec<(Report, f64)>) -> Vec<Report> {
+    let (reports, seconds): (Vec<_>, Vec<_>) = runs.into_iter().unzip();
     let rows = results(&reports, 1).count();
     let called = |verdict| results(&reports, 1).filter(|result| result.verdict == Some(verdict)).count();
     let truth = 1.0 + handicap / 100.0;
     println!(
-        "handicap {handicap}%, {rows} rows, tick {}: {} slower, {} faster, {} equivalent, {} undecided; \
+        "{whose}, handicap {handicap}%, {rows} rows, tick {}: {} slower, {} faster, {} equivalent, {} undecided; \
          {} intervals hold the truth; {:.2} s per row ({:.2} with the browser's start)",
         words::duration(reports[0].environment.clock_tick_ns),
         called(Verdict::Slower),
