@@ -31,10 +31,10 @@ impl Entry {
         Self { draft, is_written, key }
     }
 
-    fn read(storage: &Storage, key: String) -> Option<Self> {
+    fn read(storage: &Storage, key: String, now_ms: f64) -> Option<Self> {
         let value = || storage.get_item(&key).ok().flatten();
         let draft = match VERSION_1_KEYS.iter().position(|old| *old == key) {
-            Some(age) => SavedDraft::migrated(value()?, Date::now() - age as f64)?,
+            Some(age) => SavedDraft::migrated(value()?, now_ms - age as f64)?,
             None if key.starts_with(PREFIX) => serde_json::from_str(&value()?).ok()?,
             None => return None,
         };
@@ -44,7 +44,7 @@ impl Entry {
     /// A later edit that has taken its place stays.
     pub fn erase(&self) {
         let Some(storage) = storage() else { return };
-        let current = Self::read(&storage, self.key.clone());
+        let current = Self::read(&storage, self.key.clone(), Date::now());
         if current.is_some_and(|current| self.draft.revision.includes(&current.draft.revision)) {
             storage.remove_item(&self.key).ok();
         }
@@ -54,8 +54,9 @@ impl Entry {
 /// Of every tab, oldest first.
 pub fn entries() -> Vec<Entry> {
     let Some(storage) = storage() else { return Vec::new() };
+    let now_ms = Date::now();
     let keys = (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?);
-    let mut entries: Vec<_> = keys.filter_map(|key| Entry::read(&storage, key)).collect();
+    let mut entries: Vec<_> = keys.filter_map(|key| Entry::read(&storage, key, now_ms)).collect();
     entries.sort_by(|a, b| a.draft.changed_ms.total_cmp(&b.draft.changed_ms));
     entries
 }

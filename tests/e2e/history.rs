@@ -5,12 +5,12 @@ use serde_json::json;
 use crate::support::{Family, Page, Server, dist};
 use crate::workbench::run_tiny;
 
-/// candle's first row is finished at once, and the rest would take minutes.
-fn start_long_run(page: &Page) {
+/// Returns once a case is finished. Only burn-flex runs the first, and the rest would take minutes.
+pub fn start_long_run(page: &Page) {
     let first = "contenders = [{ engine = 'burn-flex' }, { engine = 'candle' }]
         benchmark = { benchmark_timeout_s = 0.3 }
         [[cases]]\nop = 'conv3d'\ninputs = [[1, 1, 4, 4, 4], [1, 1, 2, 2, 2]]\n";
-    page.write_suite(&(first.to_owned() + &"[[cases]]\nop = 'relu'\ninputs = [[64]]\n".repeat(3000)));
+    page.write_suite(&(first.to_owned() + &"[[cases]]\nop = 'relu'\ninputs = [[64]]\n".repeat(400)));
     page.press("Run");
     page.wait_until("/^[1-9]\\d* of/.test(document.querySelector('.job')?.innerText)");
 }

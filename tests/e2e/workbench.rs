@@ -6,6 +6,7 @@ use serde_json::json;
 use tensormark::link;
 use tensormark_report::{Report, Status};
 
+use crate::history::start_long_run;
 use crate::support::{Family, Page, Sandbox, Server, dist, module_text, repository};
 
 const TINY: &str = "name = 'Tiny'
@@ -37,15 +38,6 @@ pub fn run_tiny(page: &Page) -> Report {
     let report = page.exported();
     assert!(report.complete && report.cases[0].results.iter().all(|result| result.status == Status::Ok));
     report
-}
-
-/// candle's first row is finished at once, and the rest would take minutes.
-fn start_long_run(page: &Page) {
-    let first = "conv3d'\ninputs = [[1, 1, 4, 4, 4], [1, 1, 2, 2, 2]]";
-    let rest = "[[cases]]\nop = 'relu'\ninputs = [[64]]\n".repeat(300);
-    page.write_suite(&(TINY.replace("matmul'\ninputs = [[16, 16], [16, 16]]", first) + &rest));
-    page.press("Run");
-    page.wait_for_text(".results", "unsupported");
 }
 
 #[track_caller]

@@ -55,18 +55,23 @@ pub fn Editor() -> AnyView {
 #[component]
 fn LeftOut() -> AnyView {
     let draft = App::get().editing.draft;
-    let lines = move || {
+    // Kept while the suite has a problem, so that the page does not jump under the caret.
+    let lines = Memo::new(move |last: Option<&Vec<String>>| {
         let draft = draft.read();
-        draft.plan().iter().flat_map(|plan| &plan.suite.left_out).map(ToString::to_string).collect()
-    };
-    watching(lines, |lines: Vec<String>| {
+        match draft.plan() {
+            Some(plan) => plan.suite.left_out.iter().map(ToString::to_string).collect(),
+            None => last.filter(|_| draft.text().contains("left_out")).cloned().unwrap_or_default(),
+        }
+    });
+    let draw = |lines: Vec<String>| {
         if lines.is_empty() {
             return ().into_any();
         }
         let lines = block("stack", lines.into_iter().map(|line| paragraph("small", line)).collect());
         view! { <details class="note"><summary>"What this suite leaves out of its model"</summary>{lines}</details> }
             .into_any()
-    })
+    };
+    watching(move || lines.get(), draw)
 }
 
 #[component]

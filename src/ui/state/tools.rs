@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use leptos::prelude::*;
 use tensormark_hunt::{HuntOptions, HuntReport, hunt};
 use tensormark_onnx::{FileRequest, ImportOutcome, ImportRequest};
-use tensormark_run::SET_UP_LIMIT_S;
+use tensormark_run::{Host, Pause, SET_UP_LIMIT_S};
 use tensormark_suite::{Format, limits};
 use tensormark_view::calibrate;
 use tensormark_view::words::counted;
@@ -32,6 +32,9 @@ impl App {
         self.hunted.set(None);
         spawn_local(async move {
             let host = BrowserHost::open(HashMap::new()).await;
+            if host.pause() == Some(Pause::OtherTab) {
+                self.report_progress(Pause::OtherTab.explanation().into(), 0.0);
+            }
             let update = |report: &HuntReport| {
                 let status = format!("Tried {}", counted(report.cases as usize, "case"));
                 self.report_progress(status, report.elapsed_s / options.seconds);
