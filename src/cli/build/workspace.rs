@@ -38,9 +38,9 @@ impl Workspace {
             write_toml(&mut sources, path, &manifest);
         }
         let (folder, engine_crates) = adapter.with_context(|| format!("no crate builds {engine}"))?;
-        let root = root_manifest(read_toml(&sources, "Cargo.toml"), folder, origin);
-        write_toml(&mut sources, "Cargo.toml", &root);
         let profile = site_profile(&sources, engine).with_context(|| format!("the site has no {engine}"))?;
+        let root = root_manifest(read_toml(&sources, "Cargo.toml"), folder, &profile, origin);
+        write_toml(&mut sources, "Cargo.toml", &root);
         Ok(Self { sources, engine_crates, profile, adapter_manifest: format!("{folder}/Cargo.toml") })
     }
 
@@ -131,8 +131,14 @@ fn repin(manifest: &mut Table, engine: Engine, origin: &Origin) -> Result<Vec<St
 }
 
 /// Without the app. The crates that the adapter depends on are members without being listed.
-fn root_manifest(mut root: Table, adapter_folder: &str, origin: &Origin) -> Table {
+fn root_manifest(mut root: Table, adapter_folder: &str, profile: &str, origin: &Origin) -> Table {
     root.retain(|key, _| matches!(key, "workspace" | "profile"));
+    // Other profiles name packages that are not here, and Cargo would warn of each.
+    let profiles = root["profile"].as_table_mut().expect("the root has profiles");
+    let parent = |name: &String| Some(profiles.get(name)?.get("inherits")?.as_str()?.to_owned());
+    let used: Vec<_> = std::iter::successors(Some(profile.to_owned()), parent).collect();
+    profiles.retain(|name, _| used.iter().any(|it| it == name));
+
     let workspace = root["workspace"].as_table_mut().expect("the root has a workspace");
     workspace.remove("default-members");
     workspace.insert("members".into(), vec![adapter_folder].into());
