@@ -45,10 +45,10 @@ impl std::fmt::Display for UsageError {
 
 impl std::error::Error for UsageError {}
 
-macro_rules! refusal {
+macro_rules! usage_error {
     ($($message:tt)+) => {
         anyhow::Error::new($crate::cli::exit::UsageError(format!($($message)+)))
     };
 }
 
-pub(super) use refusal;
+pub(super) use usage_error;

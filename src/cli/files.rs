@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 use tensormark_suite::{Format, Suite};
 
-use super::exit::refusal;
+use super::exit::usage_error;
 
 pub fn open(path: &Path, limit: usize) -> Result<File> {
     let file = File::open(path).map_err(|error| unreadable(path, &error))?;
@@ -21,11 +21,11 @@ pub fn open(path: &Path, limit: usize) -> Result<File> {
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> anyhow::Error {
-    refusal!("cannot read {}: {error}", path.display())
+    usage_error!("cannot read {}: {error}", path.display())
 }
 
 fn too_large(path: &Path, limit: usize) -> anyhow::Error {
-    refusal!("{} is over the limit of {} MiB", path.display(), limit >> 20)
+    usage_error!("{} is over the limit of {} MiB", path.display(), limit >> 20)
 }
 
 pub fn read_text(path: &Path, limit: usize) -> Result<String> {
@@ -41,7 +41,7 @@ pub fn read_text(path: &Path, limit: usize) -> Result<String> {
     String::from_utf8(bytes).map_err(|error| {
         let readable = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         let line = 1 + readable.iter().filter(|&&byte| byte == b'\n').count();
-        refusal!("{}: line {line}: this is not UTF-8 text; save the file as UTF-8", path.display())
+        usage_error!("{}: line {line}: this is not UTF-8 text; save the file as UTF-8", path.display())
     })
 }
 
@@ -58,9 +58,12 @@ impl Output {
     pub fn check(name: &Path, input: Option<&Path>) -> Result<Self> {
         let output = Self { name: name.into(), target: name.canonicalize().unwrap_or_else(|_| name.into()) };
         if input.is_some_and(|input| input.canonicalize().is_ok_and(|input| input == output.target)) {
-            return Err(refusal!("--output {} would replace the file that is being read", name.display()));
+            return Err(usage_error!(
+                "--output {} would replace the file that is being read",
+                name.display()
+            ));
         }
-        output.probe().map_err(|error| refusal!("cannot write {}: {error}", name.display()))?;
+        output.probe().map_err(|error| usage_error!("cannot write {}: {error}", name.display()))?;
         Ok(output)
     }
 
@@ -110,8 +113,9 @@ pub struct SuiteOutput(Output, Format);
 
 impl SuiteOutput {
     pub fn check(path: &Path, input: Option<&Path>) -> Result<Self> {
-        let format = Format::of_file(&path.to_string_lossy())
-            .ok_or_else(|| refusal!("--output {}: the name must end in .toml or .json", path.display()))?;
+        let format = Format::of_file(&path.to_string_lossy()).ok_or_else(|| {
+            usage_error!("--output {}: the name must end in .toml or .json", path.display())
+        })?;
         Ok(Self(Output::check(path, input)?, format))
     }
 

@@ -8,7 +8,7 @@ use tensormark_suite::limits;
 use tensormark_view::words;
 
 use super::args::ImportArgs;
-use super::exit::{Exit, refusal};
+use super::exit::{Exit, usage_error};
 use super::files::{self, SuiteOutput};
 use super::{print, terminal};
 
@@ -17,7 +17,7 @@ pub fn import(args: &ImportArgs) -> Result<Exit> {
     let mut dims = BTreeMap::new();
     for (name, size) in &args.dims {
         if dims.insert(name.clone(), *size).is_some() {
-            return Err(refusal!("--dim {name} is given twice"));
+            return Err(usage_error!("--dim {name} is given twice"));
         }
     }
     let output =
@@ -26,10 +26,13 @@ pub fn import(args: &ImportArgs) -> Result<Exit> {
     let file = files::open(&args.model, limits::MODEL_FILE_BYTES)?;
     let imported = match tensormark_onnx::import(&ImportRequest { name, dims }, file) {
         ImportOutcome::Imported(imported) => imported,
-        ImportOutcome::Failed(reason) => return Err(refusal!("{model}: {}", terminal::plain(&reason))),
+        ImportOutcome::Failed(reason) => return Err(usage_error!("{model}: {}", terminal::plain(&reason))),
         ImportOutcome::NeedsDims(names) => {
             let flags: Vec<_> = names.iter().map(|name| dim_flag(name)).collect();
-            return Err(refusal!("{model} has symbolic dimensions. Give each a size: {}", flags.join(" ")));
+            return Err(usage_error!(
+                "{model} has symbolic dimensions. Give each a size: {}",
+                flags.join(" ")
+            ));
         }
     };
     match output {

@@ -10,7 +10,7 @@ use tokio::time::timeout;
 
 use super::args::BrowserArgs;
 use super::browser::Browser;
-use super::exit::refusal;
+use super::exit::usage_error;
 use super::mailbox::{Event, Mailbox};
 use super::program::{Family, Program};
 use super::site::Site;
@@ -39,7 +39,7 @@ impl Driver {
             return Program::find(args.browser.as_deref()).map(Self::Local);
         };
         if !endpoint.starts_with("http://") && !endpoint.starts_with("https://") {
-            return Err(refusal!("--webdriver takes an address such as http://localhost:4444"));
+            return Err(usage_error!("--webdriver takes an address such as http://localhost:4444"));
         }
         let named = args.browser.as_deref().and_then(Family::named);
         let binary: Option<&PathBuf> = args.browser.as_ref().filter(|_| named.is_none());

@@ -27,7 +27,7 @@ use anyhow::Result;
 use args::{Cli, Command};
 pub use browser::is_root;
 use clap::Parser;
-use exit::{Exit, refusal};
+use exit::{Exit, usage_error};
 pub use program::Family;
 use tensormark_suite::presets::{self, Preset};
 use tensormark_view::table::TextTable;
@@ -54,7 +54,7 @@ pub fn main() -> ExitCode {
 fn list_presets(name: Option<&str>) -> Result<Exit> {
     let text = match name {
         Some(name) => {
-            find_preset(name).map_err(|known| refusal!("`{name}` is not a preset. {known}"))?.text.into()
+            find_preset(name).map_err(|known| usage_error!("`{name}` is not a preset. {known}"))?.text.into()
         }
         None => {
             let rows = presets::all()

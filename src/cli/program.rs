@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::exit::refusal;
+use super::exit::usage_error;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
@@ -57,7 +57,7 @@ impl Program {
             Some(Ok(family)) => vec![family],
             Some(Err(path)) => {
                 let unknown =
-                    |_| refusal!("--browser {} is not chromium, firefox or a program", path.display());
+                    |_| usage_error!("--browser {} is not chromium, firefox or a program", path.display());
                 return which::which(path).map(|path| vec![Self(path)]).map_err(unknown);
             }
         };

@@ -13,7 +13,7 @@ use tensormark_view::export::Export;
 use tensormark_view::words;
 
 use super::args::{CalibrateArgs, ReportArgs, RunArgs, ShowArgs, TimingArgs};
-use super::exit::{Exit, refusal};
+use super::exit::{Exit, usage_error};
 use super::files::{Output, read_text};
 use super::site::Site;
 use super::{build, find_preset, job, print, terminal};
@@ -58,7 +58,7 @@ fn read_plan(suite: &Path) -> Result<Plan> {
         (Some(format), _) => (read_text(suite, limits::SUITE_FILE_BYTES)?, format),
         (None, Ok(preset)) => (preset.text.into(), Format::Toml),
         (None, Err(known)) => {
-            return Err(refusal!("`{name}` is not a .toml file, a .json file or a preset. {known}"));
+            return Err(usage_error!("`{name}` is not a .toml file, a .json file or a preset. {known}"));
         }
     };
     Plan::parse(&text, format).map_err(|problems| refuse_file(suite, problems))
@@ -66,7 +66,7 @@ fn read_plan(suite: &Path) -> Result<Plan> {
 
 fn refuse_file(file: &Path, problems: Problems) -> anyhow::Error {
     let lines = problems.0.iter().map(|problem| terminal::plain(&format!("{}: {problem}", file.display())));
-    refusal!("{}", lines.collect::<Vec<_>>().join("\n"))
+    usage_error!("{}", lines.collect::<Vec<_>>().join("\n"))
 }
 
 fn read_modules(plan: &Plan, folder: &Path) -> Result<HashMap<String, String>> {
@@ -77,9 +77,9 @@ fn read_modules(plan: &Plan, folder: &Path) -> Result<HashMap<String, String>> {
         let text = read_text(&path, limits::MODULE_FILE_BYTES).with_context(|| {
             format!("`{}` needs a module made by `tensormark build {engine}`", contender.name)
         })?;
-        let file = ModuleFile::parse(&text).map_err(|why| refusal!("{} {why}", path.display()))?;
+        let file = ModuleFile::parse(&text).map_err(|why| usage_error!("{} {why}", path.display()))?;
         if let Some(held) = build::engine_of(&file).filter(|&held| held != engine) {
-            return Err(refusal!(
+            return Err(usage_error!(
                 "{} is a build of {held}, not {engine}; write engine = \"{held}\"",
                 path.display()
             ));
@@ -138,7 +138,7 @@ impl Exports {
         let check = |path: &Path| {
             let export = Export::of_file(&path.to_string_lossy()).ok_or_else(|| {
                 let known = Export::ALL.map(Export::extension).join(", .");
-                refusal!("--output {}: the name must end in one of .{known}", path.display())
+                usage_error!("--output {}: the name must end in one of .{known}", path.display())
             })?;
             Ok((export, Output::check(path, input)?))
         };

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use cargo_metadata::MetadataCommand;
 
 use crate::cli::build_dir::output_of;
-use crate::cli::exit::refusal;
+use crate::cli::exit::usage_error;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Package {
@@ -41,7 +41,7 @@ impl Origin {
     pub(super) fn checkout(path: &Path) -> Result<(Self, String)> {
         let manifest = path.join("Cargo.toml").canonicalize();
         let manifest =
-            manifest.map_err(|error| refusal!("--path {} has no Cargo.toml: {error}", path.display()))?;
+            manifest.map_err(|error| usage_error!("--path {} has no Cargo.toml: {error}", path.display()))?;
         let folder = manifest.parent().unwrap_or(path);
         // From elsewhere, so that the checkout's own rust-toolchain.toml does not apply.
         let members = packages(MetadataCommand::new().current_dir("/").manifest_path(&manifest).no_deps())?;

@@ -10,7 +10,7 @@ use tensormark_suite::Engine;
 use toml::{Table, Value};
 
 use super::origin::{Origin, Package};
-use crate::cli::exit::refusal;
+use crate::cli::exit::usage_error;
 use crate::cli::sources::{self, Sources, read_toml, write_toml};
 
 pub struct Workspace {
@@ -121,7 +121,7 @@ fn repin(manifest: &mut Table, engine: Engine, origin: &Origin) -> Result<Vec<St
                 Origin::Checkout(members) => match members.iter().find(|member| member.name == *name) {
                     Some(member) => *requirement = format!("={}", member.version),
                     None => {
-                        missing = Some(refusal!("the checkout has no crate {name}, which {engine} needs"))
+                        missing = Some(usage_error!("the checkout has no crate {name}, which {engine} needs"))
                     }
                 },
             }
