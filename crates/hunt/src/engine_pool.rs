@@ -34,10 +34,10 @@ impl<'a, L: Host> EnginePool<'a, L> {
         let modules = Engine::BUILT_IN.map(|engine| Module { engine, file: None, name: engine.name() });
         let mut pool = WorkerPool::new(host, modules);
         let starts = join_all(pool.workers.iter_mut().map(start)).await;
-        for (member, started) in pool.workers.iter_mut().zip(starts) {
+        for (worker, started) in pool.workers.iter_mut().zip(starts) {
             started?;
-            environment.modules.extend(member.module.clone());
-            let tick_ns = member.ask(async |worker| worker.tick_ns().await).await;
+            environment.modules.extend(worker.module.clone());
+            let tick_ns = worker.ask(async |worker| worker.tick_ns().await).await;
             environment.clock_tick_ns = tick_ns.map_err(|fault| fault.to_string())?;
         }
         let mut suite = Suite { seed, ..Suite::default() };
@@ -54,11 +54,11 @@ impl<'a, L: Host> EnginePool<'a, L> {
         wanted: impl Fn(Engine) -> bool,
     ) -> Result<Option<Vec<Failure>>, String> {
         let mut able = Vec::new();
-        for (member, engine) in self.pool.workers.iter_mut().zip(Engine::BUILT_IN) {
+        for (worker, engine) in self.pool.workers.iter_mut().zip(Engine::BUILT_IN) {
             let Ok(contender) = case.contender(engine).resolve() else { continue };
             if wanted(engine) && unsupported_reason(&contender, &case.case).is_none() {
-                start(member).await?;
-                able.push((member, contender));
+                start(worker).await?;
+                able.push((worker, contender));
             }
         }
         if able.is_empty() {
@@ -90,6 +90,6 @@ impl<'a, L: Host> EnginePool<'a, L> {
 }
 
 /// A module that does not start is no fault of the case, and ends the hunt.
-async fn start<L: Host>(member: &mut ContenderWorker<'_, L>) -> Result<(), String> {
-    member.ask(async |_| Ok(())).await.map_err(|fault| fault.to_string())
+async fn start<L: Host>(worker: &mut ContenderWorker<'_, L>) -> Result<(), String> {
+    worker.ask(async |_| Ok(())).await.map_err(|fault| fault.to_string())
 }

@@ -33,19 +33,19 @@ pub async fn first_check<L: Host>(
 ) -> FirstCheck {
     let task =
         |contender: &Contender| Task { case: case.clone(), contender: contender.clone(), seed: suite.seed };
-    let loads = join_all(contenders.iter_mut().map(|(member, contender)| {
+    let loads = join_all(contenders.iter_mut().map(|(worker, contender)| {
         let task = task(contender);
-        member.ask(async |worker| worker.load(SLOT, task).await)
+        worker.ask(async |worker| worker.load(SLOT, task).await)
     }))
     .await;
 
     // One at a time, since the first call's time is reported.
     let budget = Budget::of(suite);
     let (mut outputs, mut to_judge) = (Vec::new(), Vec::new());
-    for ((member, contender), loaded) in contenders.into_iter().zip(loads) {
+    for ((worker, contender), loaded) in contenders.into_iter().zip(loads) {
         let call = async {
             let (loaded, limit_s) = (loaded?, budget.answer_limit_s(case, &contender));
-            let answer = member.ask(async |worker| worker.answer(SLOT, limit_s).await).await;
+            let answer = worker.ask(async |worker| worker.answer(SLOT, limit_s).await).await;
             let (call_ns, tensor) = answer.map_err(|error| budget.reword(error))?;
             budget.allows(call_ns)?;
             let (bytes, digest) = (tensor.bytes.len() as u64, tensor.digest());

@@ -30,8 +30,8 @@ pub(super) async fn run<L: Host>(
     let limit_s = plan.suite.benchmark.benchmark_timeout_s;
     for (index, entry) in entries(plan).enumerate().filter(|(_, entry)| entry.unsupported_reason().is_none())
     {
-        let member = &mut pool.workers[entry.member];
-        let result = match member.ask(async |worker| worker.train(entry.trial.clone(), limit_s).await).await {
+        let worker = &mut pool.workers[entry.place];
+        let result = match worker.ask(async |worker| worker.train(entry.trial.clone(), limit_s).await).await {
             Ok(trajectory) => judge_trial(entry.config, &entry.trial, entry.label, &trajectory),
             Err(fault) => entry.unfinished(fault.status(), fault.to_string()),
         };
@@ -67,7 +67,7 @@ struct Entry<'a> {
     config: &'a StabilityTestConfig,
     trial: Trial,
     label: String,
-    member: usize,
+    place: usize,
 }
 
 fn entries(plan: &Plan) -> impl Iterator<Item = Entry<'_>> {
@@ -77,9 +77,9 @@ fn entries(plan: &Plan) -> impl Iterator<Item = Entry<'_>> {
         for &scenario in &config.scenarios {
             for optimizer in &config.optimizers {
                 let label = optimizer.label_among(&config.optimizers);
-                entries.extend(plan.contenders.iter().cloned().enumerate().map(|(member, contender)| {
+                entries.extend(plan.contenders.iter().cloned().enumerate().map(|(place, contender)| {
                     let trial = Trial { scenario, optimizer: optimizer.clone(), contender, seed, num_steps };
-                    Entry { config, trial, label: label.clone(), member }
+                    Entry { config, trial, label: label.clone(), place }
                 }));
             }
         }

@@ -154,7 +154,7 @@ fn summary(outline: Outline) -> AnyView {
     let mut parts = vec![span("row-title", outline.title), span("row-detail", outline.detail)];
     let unbroken: Vec<_> = outline.facts.iter().map(|fact| fact.replace(' ', "\u{a0}")).collect();
     parts.push(span("row-facts", unbroken.join(" · ")));
-    parts.extend(outline.unsupported.into_iter().map(|line| span("row-lack", line)));
+    parts.extend(outline.unsupported.into_iter().map(|line| span("row-unsupported", line)));
     parts.extend(outline.problem.map(|problem| span("row-problem", problem)));
     parts.into_any()
 }

@@ -3,12 +3,12 @@
 use super::{Point, text};
 
 /// A rectangle that a marker or a label covers.
-pub(super) struct Room {
+pub(super) struct LabelBox {
     pub centre: Point,
     reach: Point,
 }
 
-impl Room {
+impl LabelBox {
     pub fn around(centre: Point, across: f64, down: f64) -> Self {
         Self { centre, reach: (across, down) }
     }
@@ -20,13 +20,13 @@ impl Room {
 }
 
 /// A free side of a marker, if it has one. The legend and the tooltips cover the rest.
-pub(super) fn room_for(
+pub(super) fn place_label(
     name: &str,
     (x, y): Point,
     radius: f64,
     (left, right): (f64, f64),
-    taken: &[Room],
-) -> Option<Room> {
+    taken: &[LabelBox],
+) -> Option<LabelBox> {
     let (half, gap) = (text::width(name) / 2.0, radius * 1.3 + 3.0);
     let (aside, above) = (gap + half, gap + text::SIZE / 2.0);
     let sides = [
@@ -37,9 +37,9 @@ pub(super) fn room_for(
         (half - radius, -above),
         (-aside, above),
     ];
-    let is_free = |room: &Room| {
-        (left + half..=right - half).contains(&room.centre.0)
-            && !taken.iter().any(|other| room.overlaps(other))
+    let is_free = |label: &LabelBox| {
+        (left + half..=right - half).contains(&label.centre.0)
+            && !taken.iter().any(|other| label.overlaps(other))
     };
-    sides.into_iter().map(|(dx, dy)| Room::around((x + dx, y - dy), half, text::SIZE / 2.0)).find(is_free)
+    sides.into_iter().map(|(dx, dy)| LabelBox::around((x + dx, y - dy), half, text::SIZE / 2.0)).find(is_free)
 }

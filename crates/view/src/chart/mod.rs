@@ -3,10 +3,10 @@
 
 pub mod facts;
 pub mod forest;
+mod label_box;
 pub mod listing;
 mod marks;
 mod plot;
-mod room;
 mod rows;
 pub mod samples;
 mod scale;

@@ -4,8 +4,8 @@ use crate::chart::Style;
 use crate::chart::rows::keys;
 
 use super::{Choice, TradeOff, pareto_front};
+use crate::chart::label_box::{LabelBox, place_label};
 use crate::chart::plot::Axis;
-use crate::chart::room::{Room, room_for};
 use crate::chart::{Anchor, Chart, Ink, Mark, Scale, Stroke, text};
 use crate::words;
 
@@ -64,23 +64,23 @@ impl TradeOff<'_> {
             chart.spot(at, choice.tooltip(front.iter().any(|&it| std::ptr::eq(it, choice))));
         }
         let mut taken: Vec<_> =
-            choices.iter().map(|it| Room::around(place(it), radius(it), radius(it))).collect();
+            choices.iter().map(|it| LabelBox::around(place(it), radius(it), radius(it))).collect();
         let mut named = Vec::new();
         for choice in front.into_iter().chain(&choices).take(MOST_LABELS) {
             let name = self.variant(choice.row.case).unwrap_or_else(|| choice.name.clone());
             if !named.contains(&name)
-                && let Some(room) =
-                    room_for(&name, place(choice), radius(choice), (left, chart.width), &taken)
+                && let Some(label) =
+                    place_label(&name, place(choice), radius(choice), (left, chart.width), &taken)
             {
                 // In a cluster, only its colour says which marker a name is for.
                 chart.label(
-                    room.centre,
+                    label.centre,
                     &name,
                     chart.width,
                     Anchor::Middle,
                     Style::series(choice.row.contender).ink,
                 );
-                taken.push(room);
+                taken.push(label);
                 named.push(name);
             }
         }
