@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 use tensormark_hunt::{HuntOptions, HuntReport};
 use tensormark_report::{Changes, Report};
-use tensormark_run::{IfUnoptimized, Progress};
+use tensormark_run::{Goal, IfUnoptimized, Progress};
 use tensormark_suite::Suite;
 
 /// The page's address ends in this, and then the ticket.
@@ -30,6 +30,7 @@ pub struct Assignment {
 pub enum Job {
     /// `modules` holds the text of each file that the suite names.
     Run {
+        goal: Goal,
         suite: Box<Suite>,
         modules: HashMap<String, String>,
         if_unoptimized: IfUnoptimized,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use tensormark_hunt::{HuntOptions, hunt};
 use tensormark_protocol::module_file::ModuleFile;
-use tensormark_run::{IfUnoptimized, run};
+use tensormark_run::{Goal, IfUnoptimized, pursue};
 use tensormark_suite::Suite;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
@@ -21,8 +21,8 @@ pub fn serve_job() -> bool {
     let Some(Assignment { key, job }) = claim() else { return false };
     spawn_local(async move {
         let last = match job {
-            Job::Run { suite, modules, if_unoptimized } => {
-                run_suite(&key, &suite, modules, if_unoptimized).await
+            Job::Run { goal, suite, modules, if_unoptimized } => {
+                run_suite(&key, goal, &suite, modules, if_unoptimized).await
             }
             Job::Hunt(options) => Ok(hunt_faults(&key, &options).await),
         };
@@ -43,6 +43,7 @@ fn claim() -> Option<Assignment> {
 
 async fn run_suite(
     key: &str,
+    goal: Goal,
     suite: &Suite,
     modules: HashMap<String, String>,
     if_unoptimized: IfUnoptimized,
@@ -52,7 +53,7 @@ async fn run_suite(
     let host = BrowserHost::open(picked.collect::<Result<_, String>>()?).await;
     host.if_unoptimized.set(if_unoptimized);
     let mut tracker = ChangeTracker::default();
-    let report = run(&plan, &host, cli_gone(key), |report, progress| {
+    let report = pursue(goal, &plan, &host, cli_gone(key), |report, progress| {
         if let Some(changes) = tracker.observe(report, progress) {
             tell(key, &Message::Changed(progress.clone(), changes));
         }

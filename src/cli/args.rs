@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 use tensormark_hunt::HuntOptions;
-use tensormark_suite::{Engine, limits};
+use tensormark_suite::{ContenderSpec, DType, Engine, WeightFormat, limits};
 
 use super::gate::FailOn;
 
@@ -23,6 +23,8 @@ pub struct Cli {
 pub enum Command {
     /// Run a suite in a headless browser and print the results
     Run(RunArgs),
+    /// Check a suite's answers, and time nothing
+    Check(CheckArgs),
     /// List the presets, or print one as a suite to edit
     Presets { name: Option<String> },
     /// Print or convert a saved report
@@ -47,15 +49,38 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct RunArgs {
+    #[command(flatten)]
+    pub common: SuiteArgs,
+    /// End within this time: every case gets a time first, and open cases get the rest
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    pub time_limit: Option<f64>,
+    /// Times closer than this count as equivalent [default: the suite's]
+    #[arg(long, value_name = "PERCENT", value_parser = percent, allow_negative_numbers = true)]
+    pub margin: Option<f64>,
+    #[command(flatten)]
+    pub timing: TimingArgs,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    #[command(flatten)]
+    pub common: SuiteArgs,
+    #[command(flatten)]
+    pub browser: BrowserArgs,
+}
+
+#[derive(Args)]
+pub struct SuiteArgs {
     /// A .toml or .json file, or a preset's name
     pub suite: PathBuf,
+    /// Replaces the suite's contenders, such as candle, candle:f16 or candle:q8_0; may repeat, baseline first
+    #[arg(long = "engine", value_name = "NAME", value_parser = contender)]
+    pub contenders: Vec<ContenderSpec>,
     #[command(flatten)]
     pub report: ReportArgs,
     /// What makes the exit code 1
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub fail_on: FailOn,
-    #[command(flatten)]
-    pub timing: TimingArgs,
 }
 
 #[derive(Args)]
@@ -156,6 +181,36 @@ pub struct BuildArgs {
 fn seconds(text: &str) -> Result<f64, String> {
     let seconds = text.parse().ok().filter(|&seconds| seconds > 0.0 && seconds <= limits::TIMEOUT_S);
     seconds.ok_or_else(|| format!("expected a number above 0, and at most {}", limits::TIMEOUT_S))
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim_end_matches('%').parse().ok().filter(|percent| (0.0..=100.0).contains(percent));
+    percent.ok_or("expected a number from 0 to 100")
+}
+
+/// An engine, and then a dtype, a format of weights, or one of each.
+fn contender(text: &str) -> Result<ContenderSpec, String> {
+    let mut words = text.split(':');
+    let engine = words.next().and_then(Engine::from_name).ok_or_else(|| {
+        format!("expected one of {}. For several, repeat --engine", Engine::NAMES.join(", "))
+    })?;
+    let mut spec = ContenderSpec::from(engine);
+    for word in words {
+        match (DType::from_name(word), WeightFormat::from_name(word)) {
+            (Some(dtype), _) if spec.dtype.is_none() => spec.dtype = Some(dtype),
+            (_, Some(weights)) if spec.weights.is_none() => spec.weights = Some(weights),
+            (None, None) => {
+                let (dtypes, formats) = (DType::NAMES.join(", "), WeightFormat::NAMES.join(", "));
+                return Err(format!("`{word}` is not a dtype ({dtypes}) or a format of weights ({formats})"));
+            }
+            _ => {
+                return Err(
+                    "give at most one dtype and one format of weights. For several, repeat --engine".into()
+                );
+            }
+        }
+    }
+    Ok(spec)
 }
 
 fn dimension(text: &str) -> Result<(String, u64), &'static str> {

@@ -65,15 +65,24 @@ impl FailOn {
 
 fn lack_of_evidence(report: &Report) -> Option<String> {
     let is_compared = |trial: &StabilityResult| trial.passed && baseline_passed(report, trial);
-    if !report.rows().any(|row| row.judgement().is_some()) && !report.stability.iter().any(is_compared) {
+    let is_ok = |row: Row| row.result().status == Status::Ok;
+    let has_rival = |row: Row| match report.answers_only {
+        true => !row.is_baseline() && is_ok(row) && is_ok(row.baseline()),
+        false => row.judgement().is_some(),
+    };
+    if !report.rows().any(has_rival) && !report.stability.iter().any(is_compared) {
         let baseline = report.view().baseline_name();
         return Some(format!(
             "Nothing was compared: {baseline} and another contender must be ok in the same case."
         ));
     }
     let starved: Vec<_> = report.rows().filter(|row| row.lacks_samples()).map(name).collect();
+    let limit = if report.suite.benchmark.time_limit_s.is_some() { "the time limit, or " } else { "" };
     (!starved.is_empty()).then(|| {
-        format!("Never decided, for lack of samples: {}. Raise benchmark_timeout_s.", words::list(&starved))
+        format!(
+            "Never decided, for lack of samples: {}. Raise {limit}benchmark_timeout_s.",
+            words::list(&starved)
+        )
     })
 }
 

@@ -18,6 +18,7 @@ mod run;
 mod server;
 mod site;
 mod sources;
+mod suite_file;
 mod terminal;
 pub mod webdriver;
 
@@ -35,6 +36,7 @@ use tensormark_view::table::TextTable;
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(args) => run::run(&args),
+        Command::Check(args) => run::check(&args),
         Command::Show(args) => run::show(&args),
         Command::Calibrate(args) => run::calibrate(&args),
         Command::Presets { name } => list_presets(name.as_deref()),

@@ -52,13 +52,17 @@ pub fn report(report: &Report, width: usize) -> String {
 
 fn summary(report: &Report) -> String {
     let rows = words::counted(report.rows().count() + report.stability.len(), "row");
+    let seconds = words::significant(report.elapsed_s, 2);
+    if report.answers_only {
+        return format!("{rows} in {seconds} s.");
+    }
     let verdicts = || report.rows().filter(|row| !row.is_baseline()).map(|row| row.result().verdict);
     let undecided = verdicts().filter(|&verdict| verdict == Some(Verdict::Undecided)).count();
     let not_compared = match verdicts().filter(Option::is_none).count() {
         0 => String::new(),
         count => format!("; {count} not compared"),
     };
-    format!("{rows} in {} s; {undecided} undecided{not_compared}.", words::significant(report.elapsed_s, 2))
+    format!("{rows} in {seconds} s; {undecided} undecided{not_compared}.")
 }
 
 /// Why a run did not pass. Empty if it did.

@@ -1,29 +1,49 @@
-//! `run`, `calibrate` and `show`: the commands that end in a report.
+//! `run`, `check`, `calibrate` and `show`: the commands that end in a report.
 
-use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
-use tensormark_protocol::module_file::ModuleFile;
-use tensormark_report::{Environment, LiveReport, Report, Status, WarningKind};
-use tensormark_run::IfUnoptimized;
-use tensormark_suite::{Engine, Format, Plan, Problems, limits};
+use anyhow::{Result, anyhow, bail};
+use tensormark_report::{Environment, LiveReport, Report, Status, TOO_LITTLE_TIME, WarningKind};
+use tensormark_run::{Goal, IfUnoptimized};
+use tensormark_suite::{Engine, Plan, limits};
 use tensormark_view::calibrate::{self, Calibration};
 use tensormark_view::export::Export;
 use tensormark_view::words;
 
-use super::args::{CalibrateArgs, ReportArgs, RunArgs, ShowArgs, TimingArgs};
+use super::args::{
+    BrowserArgs, CalibrateArgs, CheckArgs, ReportArgs, RunArgs, ShowArgs, SuiteArgs, TimingArgs,
+};
 use super::exit::{Exit, usage_error};
 use super::files::{Output, read_text};
 use super::site::Site;
-use super::{build, find_preset, job, print, terminal};
+use super::suite_file::{Modules, read_modules, read_plan, refuse_file};
+use super::{job, print, terminal};
 use crate::remote::{Job, Message};
 
 pub fn run(args: &RunArgs) -> Result<Exit> {
-    let plan = read_plan(&args.suite)?;
-    let modules = read_modules(&plan, args.suite.parent().unwrap_or(&args.suite))?;
+    let plan = read_plan(&args.common, |suite| {
+        suite.margin_percent = args.margin.unwrap_or(suite.margin_percent);
+        suite.benchmark.time_limit_s = args.time_limit.or(suite.benchmark.time_limit_s);
+    })?;
+    run_gate(&args.common, &plan, |modules| measure(&plan, modules, &args.timing))
+}
+
+pub fn check(args: &CheckArgs) -> Result<Exit> {
+    let plan = read_plan(&args.common, |_| {})?;
+    run_gate(&args.common, &plan, |modules| {
+        pursue(Goal::Check, &plan, modules, IfUnoptimized::Stop, &args.browser)
+    })
+}
+
+/// Refuses bad modules and outputs first, and rules on the report last.
+fn run_gate(
+    args: &SuiteArgs,
+    plan: &Plan,
+    make_report: impl FnOnce(Modules) -> Result<Report>,
+) -> Result<Exit> {
+    let modules = read_modules(plan, args.suite.parent().unwrap_or(&args.suite))?;
     let exports = Exports::check(&args.report, Some(&args.suite))?;
-    let report = measure(&plan, modules, &args.timing)?;
+    let report = make_report(modules)?;
 
     let width = terminal::width();
     let ruling = report.complete.then(|| args.fail_on.rule_on(&report));
@@ -34,7 +54,7 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
 
 pub fn calibrate(args: &CalibrateArgs) -> Result<Exit> {
     let exports = Exports::check(&args.report, None)?;
-    let report = measure(&calibrate::suite().plan()?, HashMap::new(), &args.timing)?;
+    let report = measure(&calibrate::suite().plan()?, Modules::new(), &args.timing)?;
     let passed = Calibration::if_finished(&report).is_some_and(|found| found.passed());
     exports.deliver(
         &report,
@@ -51,48 +71,19 @@ pub fn show(args: &ShowArgs) -> Result<Exit> {
     exports.deliver(&report, &print::report(&report, terminal::width()), Exit::Passed)
 }
 
-/// A name without an extension is a preset, even beside a file or folder of that name.
-fn read_plan(suite: &Path) -> Result<Plan> {
-    let name = suite.to_string_lossy();
-    let (text, format) = match (Format::of_file(&name), find_preset(&name)) {
-        (Some(format), _) => (read_text(suite, limits::SUITE_FILE_BYTES)?, format),
-        (None, Ok(preset)) => (preset.text.into(), Format::Toml),
-        (None, Err(known)) => {
-            return Err(usage_error!("`{name}` is not a .toml file, a .json file or a preset. {known}"));
-        }
-    };
-    Plan::parse(&text, format).map_err(|problems| refuse_file(suite, problems))
-}
-
-fn refuse_file(file: &Path, problems: Problems) -> anyhow::Error {
-    let lines = problems.0.iter().map(|problem| terminal::plain(&format!("{}: {problem}", file.display())));
-    usage_error!("{}", lines.collect::<Vec<_>>().join("\n"))
-}
-
-fn read_modules(plan: &Plan, folder: &Path) -> Result<HashMap<String, String>> {
-    let mut modules = HashMap::new();
-    for contender in &plan.contenders {
-        let Some(name) = &contender.module else { continue };
-        let (path, engine) = (folder.join(name), contender.engine);
-        let text = read_text(&path, limits::MODULE_FILE_BYTES).with_context(|| {
-            format!("`{}` needs a module made by `tensormark build {engine}`", contender.name)
-        })?;
-        let file = ModuleFile::parse(&text).map_err(|why| usage_error!("{} {why}", path.display()))?;
-        if let Some(held) = build::engine_of(&file).filter(|&held| held != engine) {
-            return Err(usage_error!(
-                "{} is a build of {held}, not {engine}; write engine = \"{held}\"",
-                path.display()
-            ));
-        }
-        modules.insert(name.clone(), text);
-    }
-    Ok(modules)
+fn measure(plan: &Plan, modules: Modules, timing: &TimingArgs) -> Result<Report> {
+    let if_unoptimized = if timing.allow_unoptimized { IfUnoptimized::Measure } else { IfUnoptimized::Stop };
+    pursue(Goal::Measure, plan, modules, if_unoptimized, &timing.browser)
 }
 
 /// If the run is cut short, the report holds what the page had sent by then.
-fn measure(plan: &Plan, modules: HashMap<String, String>, timing: &TimingArgs) -> Result<Report> {
-    let TimingArgs { allow_unoptimized, browser } = timing;
-    let if_unoptimized = if *allow_unoptimized { IfUnoptimized::Measure } else { IfUnoptimized::Stop };
+fn pursue(
+    goal: Goal,
+    plan: &Plan,
+    modules: Modules,
+    if_unoptimized: IfUnoptimized,
+    browser: &BrowserArgs,
+) -> Result<Report> {
     let driver = job::Driver::choose(browser)?;
     let site = Site::open()?;
     if plan.contenders.iter().any(|contender| contender.engine == Engine::OnnxRuntime)
@@ -101,19 +92,28 @@ fn measure(plan: &Plan, modules: HashMap<String, String>, timing: &TimingArgs) -
         bail!("ONNX Runtime has not been added. Add it with: tensormark add-onnxruntime");
     }
     let mut report = LiveReport::new(plan, Environment::default(), String::new());
-    let mut heard = false;
+    report.answers_only = matches!(goal, Goal::Check);
+    let (mut heard, mut has_warned) = (false, false);
     let (bar, cases) = (terminal::Bar::new(), words::counted(plan.cases.len(), "case"));
-    let job = Job::Run { suite: Box::new(plan.to_suite()), modules, if_unoptimized };
+    let job = Job::Run { goal, suite: Box::new(plan.to_suite()), modules, if_unoptimized };
     let ending = job::drive(job, site, driver, browser.port, |message| match message {
         Message::Changed(progress, changes) => {
             let done = format!("{} of {cases} done", progress.finished_cases);
-            bar.show(progress.share, progress.pause.map_or(&done, |pause| pause.explanation()));
+            let status = words::with_time_left(done, progress.seconds_left);
+            bar.show(progress.share, progress.pause.map_or(&status, |pause| pause.explanation()));
             heard = true;
-            report.apply(&changes).err().map(Err)
+            let applied = report.apply(&changes);
+            if let Some(warning) = report.warnings.iter().find(|warning| warning.code == TOO_LITTLE_TIME)
+                && !std::mem::replace(&mut has_warned, true)
+            {
+                bar.note(&format!("Warning: {}", warning.message));
+            }
+            applied.err().map(Err)
         }
         Message::Ran(report) => Some(Ok(*report)),
         _ => None,
     });
+    report.withdraw_forecast();
     match ending {
         Ok(finished) => {
             finished.map_err(|problem| anyhow!("the page sent a row that cannot be read: {problem}"))

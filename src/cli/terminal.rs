@@ -58,6 +58,11 @@ impl Bar {
         bar
     }
 
+    /// Unlike the bar, it stays, and shows in a log too.
+    pub fn note(&self, text: &str) {
+        self.0.suspend(|| note(text));
+    }
+
     pub fn show(&self, share: f64, message: &str) {
         self.0.set_position((share * Self::STEPS) as u64);
         self.0.set_message(plain(message));

@@ -1,6 +1,7 @@
 //! As much of W3C WebDriver as it takes to open a page.
 
 use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -14,6 +15,8 @@ use super::terminal;
 /// A grid may queue a session for a while.
 const COMMAND_LIMIT: Duration = Duration::from_secs(300);
 const CLOSE_LIMIT: Duration = Duration::from_secs(15);
+/// Selenium Grid ends a session after five minutes without a command, and some hosted grids sooner.
+const KEEP_ALIVE: Duration = Duration::from_secs(30);
 
 /// Capabilities for a headless browser. With no family, the endpoint chooses.
 pub fn headless(family: Option<Family>, binary: Option<&Path>) -> Value {
@@ -55,6 +58,8 @@ impl std::fmt::Display for NotCreated {
 pub struct Session {
     agent: Agent,
     url: String,
+    /// Dropping it ends the thread that keeps the session alive.
+    keep_alive: Option<Sender<()>>,
 }
 
 impl Session {
@@ -65,7 +70,22 @@ impl Session {
         let request = json!({ "capabilities": { "alwaysMatch": capabilities } });
         let made = value_of(agent.post(&sessions).send_json(request)?)?;
         let id = made["sessionId"].as_str().context("the endpoint's answer has no sessionId")?;
-        Ok(Self { agent, url: format!("{sessions}/{id}") })
+        let mut session = Self { agent, url: format!("{sessions}/{id}"), keep_alive: None };
+        session.keep_alive_every(KEEP_ALIVE);
+        Ok(session)
+    }
+
+    /// Asks for the session's timeouts, which runs nothing in the page and so disturbs no timing.
+    pub fn keep_alive_every(&mut self, interval: Duration) {
+        let (agent, url) = (self.agent.clone(), format!("{}/timeouts", self.url));
+        let (sender, dropped) = mpsc::channel();
+        self.keep_alive = Some(sender);
+        std::thread::spawn(move || {
+            while dropped.recv_timeout(interval) == Err(RecvTimeoutError::Timeout) {
+                // One lost request must not end the rest. A lost session shows as a page that has gone.
+                let _ = agent.get(&url).config().timeout_global(Some(KEEP_ALIVE)).build().call();
+            }
+        });
     }
 
     /// Only the endpoint knows whether its browser can have a sandbox, so it is asked for one first.
@@ -95,6 +115,7 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        self.keep_alive = None;
         // An endpoint that cannot be reached ends the session by its own timeout.
         let _ = self.agent.delete(&self.url).config().timeout_global(Some(CLOSE_LIMIT)).build().call();
     }

@@ -9,11 +9,11 @@ use tensormark_view::calibrate::Calibration;
 use tensormark_view::export::Export;
 use tensormark_view::words;
 
-use super::editor::RunButton;
+use super::editor::{RunButton, ask_for_modules};
 use super::results::{ComparisonView, PlainTable, Results, SideBySide};
 use super::state::{App, ResultsContent, RunPlace};
 use super::widgets::{
-    FileButton, block, button_unless, heading, live, local_time, memo, subheading, watching,
+    FileButton, block, button_unless, heading, live, local_time, memo, subheading, watching, when,
 };
 use crate::history::Summary;
 
@@ -85,6 +85,18 @@ fn Run(#[prop(into)] summary: RwSignal<Summary>, #[prop(into)] report: RwSignal<
     let suite = move || report.read_untracked().suite.clone();
     let edit =
         move || app.open_suite(suite().to_text(Format::Toml), &name.get_untracked(), "the run's suite");
+    let again = if report.read_untracked().answers_only { "Check again" } else { "Run again" };
+    let missing = move || suite().plan().map(|plan| app.missing_modules(&plan)).unwrap_or_default();
+    let wants_modules = RwSignal::new(false);
+    let keep_measuring = move || {
+        wants_modules.set(true);
+        if untrack(missing).is_empty() {
+            app.keep_measuring(summary.get_untracked(), Report::clone(&report.read_untracked()));
+        }
+    };
+    let offer = when(memo(move || app.can_keep_measuring(&report.read())), move || {
+        button_unless(move || is_busy() || place.get().is_some(), "", "Keep measuring", keep_measuring)
+    });
     let calibration = |calibration: Option<Calibration>| {
         let Some(calibration) = calibration else { return ().into_any() };
         let table = view! { <PlainTable table=calibration.table() label="Calibration" /> }.into_any();
@@ -101,9 +113,11 @@ fn Run(#[prop(into)] summary: RwSignal<Summary>, #[prop(into)] report: RwSignal<
                 </div>
                 <div class="cluster">
                     {button_unless(is_busy, "", "Edit its suite", edit)}
-                    {button_unless(is_busy, "primary", "Run again", move || app.run_suite(&suite(), name.get_untracked()))}
+                    {offer}
+                    {button_unless(is_busy, "primary", again, move || app.repeat(&report.get_untracked(), name.get_untracked()))}
                 </div>
             </div>
+            {watching(move || if wants_modules.get() { missing() } else { Vec::new() }, ask_for_modules)}
             <Exports report />
             {watching(move || Calibration::if_finished(&report.read()), calibration)}
             <Results report />

@@ -54,6 +54,16 @@ fn bad_input_is_refused_with_its_place_and_cause() {
         ("run good.json -o ./good.json", "would replace the file that is being read"),
         ("run good.toml --browser netscape", "not chromium, firefox or a program"),
         ("run good.toml --webdriver nowhere", "takes an address"),
+        ("run good.toml --time-limit 0", "expected a number above 0"),
+        ("run good.toml --time-limit -3", "expected a number above 0"),
+        ("run good.toml --margin 101", "from 0 to 100"),
+        ("run good.toml --engine torch", "expected one of burn-ndarray, burn-flex, candle, onnxruntime"),
+        ("run good.toml --engine candle,flex", "repeat --engine"),
+        ("run good.toml --engine candle:f17", "`f17` is not a dtype"),
+        ("check good.toml --engine candle:f16:bf16", "at most one dtype"),
+        (&format!("run good.toml{}", " --engine candle".repeat(99)), "with these --engine flags"),
+        ("check typo.toml --engine candle", "typo.toml: line 2"),
+        ("check good.toml -o report.txt", "must end in one of .json"),
         ("show good.json", "good.json: line 1"),
         ("import good.toml", "good.toml: "),
         ("import good.toml -o suite.yaml", "must end in .toml or .json"),
@@ -80,6 +90,10 @@ fn a_module_that_cannot_run_is_refused_with_the_fix() {
         (&module[..], "is a build of burn-flex, not candle"),
         (&module[..module.len() - 20], "is truncated"),
         (&module.replacen("protocol ", "protocol 99", 1), "was built for worker protocol 99"),
+        (
+            "// tensormark module, protocol 1\nlet wasm_bindgen;\n//# wasm=AGFzbQEAAAA=;end\n",
+            "protocol 1, and this tensormark speaks protocol 2; make it again with this version's `tensormark build`",
+        ),
         ("alert(1)", "is not a module"),
     ] {
         sandbox.write("mine.js", text);

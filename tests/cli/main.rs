@@ -10,4 +10,5 @@ mod reports;
 mod scripts;
 #[path = "../e2e/support/mod.rs"]
 mod support;
+mod webdriver;
 mod workspace;

@@ -199,3 +199,12 @@ fn changes_rebuild_the_report_and_hold_only_what_changed() {
     page.cases[1] = finished.cases[1].clone();
     assert!(!send(&page, &[1], 2).unwrap().contains("sgd"));
 }
+
+#[test]
+fn a_gate_passes_no_row_that_the_time_limit_left_undecided() {
+    let mut report = report([Status::Ok; 2], NOISY);
+    assert_eq!(FailOn::Regression.rule_on(&report), Ruling::Passed);
+    (report.suite.benchmark.time_limit_s, report.cases[0].cut_short) = (Some(5.0), true);
+    let Ruling::Unproven(why) = FailOn::Regression.rule_on(&report) else { panic!("it passed") };
+    assert!(why.contains("change on first") && why.contains("Raise the time limit"), "{why}");
+}

@@ -5,6 +5,7 @@ mod browsers;
 mod checks;
 mod conclusions;
 mod conditions;
+mod controls;
 mod drafts;
 mod faults;
 mod form;

@@ -58,7 +58,7 @@ pub(super) fn write_bug_report(
     let fence = "`".repeat(toml.split(|char| char != '`').map(str::len).fold(2, usize::max) + 1);
     let title = format!("{}: {}: {}", contender.default_name(), case.default_name(), status.name());
     format!(
-        "### {}\n\n{}\n\nTo repeat it, save this as `case.toml` and run `tensormark run case.toml`:\n\n\
+        "### {}\n\n{}\n\nTo repeat it, save this as `case.toml` and run `tensormark check case.toml`:\n\n\
          {fence}toml\n{toml}{fence}\n\n{facts}",
         escape(&title),
         escape(message),

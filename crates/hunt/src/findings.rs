@@ -50,9 +50,8 @@ impl HuntFinding {
 impl HuntReport {
     /// Every finding's case, on every contender that a finding names. None if nothing was found.
     pub fn to_suite(&self) -> Option<Suite> {
-        // It is run for its answers, so no time should go into near ties.
-        let (name, margin_percent) = (Some("Found by hunting".into()), 100.0);
-        let mut suite = Suite { name, seed: self.seed, margin_percent, ..Suite::default() };
+        let name = Some("Found by hunting".into());
+        let mut suite = Suite { name, seed: self.seed, ..Suite::default() };
         for (number, finding) in (1..).zip(&self.findings) {
             if !suite.contenders.contains(&finding.contender) {
                 suite.contenders.push(finding.contender.clone());
@@ -61,7 +60,9 @@ impl HuntReport {
             suite.cases.push(CaseSpec { name, ..finding.case.clone() });
         }
         let left_out = suite.contenders.split_off(suite.contenders.len().min(limits::CONTENDERS));
-        let mut description = "Each case is named after the contender that fails it.".to_string();
+        let mut description = "Each case is named after the contender that fails it. To repeat them, use \
+                               `tensormark check`, or Check answers on the page."
+            .to_string();
         if !left_out.is_empty() {
             let names: Vec<_> = left_out.iter().map(ContenderSpec::default_name).collect();
             description += &format!(" There was no room for the contenders {}.", words::list(&names));

@@ -55,15 +55,13 @@ impl Bundle {
             "comparison_identity": ComparisonIdentity { implementation_id: Some(result.contender.clone()), ..shared },
             "tags": {},
         });
-        merging.samples_ns(result).into_iter().enumerate().map(move |(replicate, ns)| {
-            let run_id = format!(
-                "case-{case:04}-contender-{contender:02}-replicate-{replicate:03}{}",
-                merging.label()
-            );
+        merging.samples_ns(result).into_iter().enumerate().map(move |(sample, ns)| {
+            let run_id =
+                format!("case-{case:04}-contender-{contender:02}-replicate-{sample:03}{}", merging.label());
             meta["run_id"] = run_id.as_str().into();
             meta["correlation_id"] = run_id.as_str().into();
             // candle-graph orders pairs as text.
-            meta["comparison_identity"]["pair_id"] = format!("{replicate:03}").into();
+            meta["comparison_identity"]["pair_id"] = format!("{sample:03}").into();
             let end = json!({ "kind": "span_end", "id": "call", "duration_ns": ns });
             let terminal = json!({ "kind": "terminal", "outcome": "complete", "timestamp_ns": ns });
             let [meta, end, terminal] = [&meta, &end, &terminal].map(text);

@@ -130,7 +130,11 @@ pub(super) fn compare(view: ReportView, case: usize, candidate: usize) -> Replic
     let pairs = baseline.samples_ns.iter().zip(&other.samples_ns);
     let median_delta_ns = median(pairs.map(|(&a, &b)| b as f64 - a as f64));
 
-    let reasons = reasons([a, b], runs, row.can_decide(view.baseline(), candidate));
+    let too_few = match report.answers_only {
+        true => "only the answers were checked, and nothing was timed".into(),
+        false => format!("the two share {runs} sample(s), which is too few for a verdict"),
+    };
+    let reasons = reasons([a, b], (!row.can_decide(view.baseline(), candidate)).then_some(too_few));
     let judgement = row.judgement(view.baseline(), candidate, &rule).filter(|_| reasons.is_empty());
     let delta = |ratio: f64| (baseline.median_ns * (ratio - 1.0)).min(f64::MAX);
     let receipts =
@@ -177,7 +181,8 @@ pub(super) fn compare(view: ReportView, case: usize, candidate: usize) -> Replic
     }
 }
 
-fn reasons(sides: [&ContenderResult; 2], runs: usize, can_decide: bool) -> Vec<ComparisonReason> {
+/// `too_few` says why the samples are not enough, if they are not.
+fn reasons(sides: [&ContenderResult; 2], too_few: Option<String>) -> Vec<ComparisonReason> {
     let reason = |code: &str, message| ComparisonReason { code: code.into(), message };
     let mut reasons = Vec::new();
     for side in sides.into_iter().filter(|side| side.status != Status::Ok) {
@@ -191,9 +196,8 @@ fn reasons(sides: [&ContenderResult; 2], runs: usize, can_decide: bool) -> Vec<C
                 .map(|why| reason("identity_conditions_differ", format!("{}: {why}", side.contender))),
         );
     }
-    if reasons.is_empty() && !can_decide {
-        let message = format!("the two share {runs} sample(s), which is too few for a verdict");
-        reasons.push(reason("insufficient_runs", message));
+    if reasons.is_empty() {
+        reasons.extend(too_few.map(|message| reason("insufficient_runs", message)));
     }
     reasons
 }

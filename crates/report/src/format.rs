@@ -190,6 +190,11 @@ impl Report {
         specs.map(|spec| spec.name.clone().unwrap_or_else(|| spec.default_name())).collect()
     }
 
+    /// Whether it has a baseline's times and a rival's.
+    pub fn compares_times(&self) -> bool {
+        !self.answers_only && self.suite.contenders.len() > 1
+    }
+
     pub fn is_by_earlier_method(&self) -> bool {
         self.method < METHOD
     }

@@ -25,6 +25,20 @@ impl Report {
             _ => RunState::Stopped,
         }
     }
+
+    /// This finished run, after an attempt to keep measuring it. However that ended, the result is a
+    /// finished run: a case that the attempt did not finish stays as it was.
+    pub fn continued_by(self, attempt: Self) -> Self {
+        if attempt.complete {
+            return attempt;
+        }
+        let mut report = LiveReport::reopen(self);
+        report.elapsed_s = attempt.elapsed_s;
+        for (case, later) in report.cases.iter_mut().zip(attempt.cases).filter(|(_, it)| it.is_settled()) {
+            *case = later;
+        }
+        report.end(None)
+    }
 }
 
 /// The report of a run that goes on. Only ending it gives a report with its totals and every comparison.
@@ -102,7 +116,12 @@ impl LiveReport {
     pub fn conclude_case(&mut self, case: usize) {
         let rule = self.rule();
         self.cases[case].conclude(&rule);
-        self.cases[case].results.iter_mut().for_each(|result| result.comparison = None);
+        let answers_only = self.answers_only;
+        for result in &mut self.cases[case].results {
+            result.comparison = None;
+            // A check's one call is cold, and runs beside the other contenders' calls.
+            result.first_call_ns.take_if(|_| answers_only);
+        }
     }
 
     /// Nothing more will be measured in this case, so it may have a winner.

@@ -6,6 +6,7 @@
 mod budget;
 mod cast_share;
 mod ceilings;
+mod changed_modules;
 mod checking;
 mod copies;
 mod driver;
@@ -30,6 +31,7 @@ use serde::{Deserialize, Serialize};
 use tensormark_report::{LiveReport, Report, WarningKind};
 use tensormark_suite::Plan;
 
+pub use crate::changed_modules::changed_modules;
 use crate::driver::Driver;
 pub use crate::first_check::{FirstCheck, FirstOutput, first_check};
 pub use crate::host::{BatchError, Host, Module, Pause, SET_UP_LIMIT_S, Worker, WorkerError};

@@ -46,6 +46,7 @@ impl Calibration {
             |spec: &ContenderSpec| ContenderSpec { name: None, handicap_percent: None, ..spec.clone() };
         let (baseline, others) = report.suite.contenders.split_first()?;
         let is_calibration = report.suite.name.as_deref() == Some(SUITE_NAME)
+            && !report.answers_only
             && baseline.handicap_percent.is_none()
             && others.iter().any(|other| other.handicap_percent.is_some())
             && others.iter().all(|other| bare(other) == bare(baseline));

@@ -29,10 +29,13 @@ pub fn time_unit(report: &Report) -> TimeUnit {
     TimeUnit::fitting((quantile(medians, 0.1) * 10.0).clamp(1e3, 1e6))
 }
 
-/// The columns worth showing: bytes only where contenders or cases differ in precision.
+/// The columns worth showing: times only if it has any, and bytes only where contenders or cases differ in precision.
 pub fn columns(report: &Report) -> Vec<Column> {
     use Column::{Case, Contender, Gflops, Mad, MaxError, Median, P95, Ratio, Snr, StoredBytes, Verdict};
-    let mut columns = vec![Case, Contender, Median, P95, Mad, Ratio, Verdict, Gflops, MaxError];
+    let mut columns = match report.answers_only {
+        true => vec![Case, Contender, Verdict, MaxError],
+        false => vec![Case, Contender, Median, P95, Mad, Ratio, Verdict, Gflops, MaxError],
+    };
     let precision = |spec: &tensormark_suite::ContenderSpec| (spec.dtype, spec.compute, spec.weights);
     let mixed = report.suite.contenders.windows(2).any(|pair| precision(&pair[0]) != precision(&pair[1]));
     if mixed || report.cases.iter().any(|row| row.case.config.is_some() || row.case.to.is_some()) {
@@ -47,7 +50,7 @@ impl Column {
         match self {
             Self::Case => "Case".into(),
             Self::Contender => "Contender".into(),
-            Self::Median => timed("Median"),
+            Self::Median => timed("Time"),
             Self::P95 => timed("p95"),
             Self::Mad => timed("MAD"),
             Self::Ratio => "Time ratio".into(),

@@ -4,9 +4,11 @@ mod drafts;
 mod field;
 mod form;
 mod text;
+mod time_limit;
 
 use leptos::ev;
 use leptos::prelude::*;
+use tensormark_run::Goal;
 use tensormark_suite::Format;
 use tensormark_view::editor::{Draft, Undo};
 use tensormark_view::words::{counted, list};
@@ -14,6 +16,7 @@ use tensormark_view::words::{counted, list};
 use self::drafts::DraftBar;
 use self::form::Form;
 use self::text::TextEditor;
+use self::time_limit::TimeLimit;
 use super::state::App;
 use super::widgets::{FileButton, block, button, button_unless, memo, paragraph, span, watching};
 use crate::browser::files::download;
@@ -30,7 +33,7 @@ pub fn Editor() -> AnyView {
             _ if !(event.ctrl_key() || event.meta_key()) || event.alt_key() => return,
             ("z", false) => Undo::back,
             ("z", true) | ("y", false) => Undo::forward,
-            ("enter", _) => return app.run_draft(),
+            ("enter", _) => return app.run_draft(Goal::Measure),
             _ => return,
         };
         event.prevent_default();
@@ -77,7 +80,7 @@ fn LeftOut() -> AnyView {
 #[component]
 pub fn RunButton() -> AnyView {
     let app = App::get();
-    button_unless(move || !app.can_run_draft(), "primary run", "Run", move || app.run_draft())
+    button_unless(move || !app.can_run_draft(), "primary run", "Run", move || app.run_draft(Goal::Measure))
 }
 
 #[component]
@@ -94,12 +97,6 @@ fn Hero() -> AnyView {
     let name =
         memo(move || Some(titles.read()[1].clone()).filter(|it| !it.is_empty()).unwrap_or(UNTITLED.into()));
     let missing = move || draft.read().plan().map(|plan| app.missing_modules(plan)).unwrap_or_default();
-    let ask = |names: Vec<String>| {
-        block(
-            "hero-notes",
-            names.into_iter().map(|name| view! { <MissingModule name /> }.into_any()).collect(),
-        )
-    };
     view! {
         <div class="card hero">
             <div class="hero-text">
@@ -110,13 +107,19 @@ fn Hero() -> AnyView {
             </div>
             <div class="hero-actions">
                 <RunButton />
+                {button_unless(move || !app.can_run_draft(), "", "Check answers", move || app.run_draft(Goal::Check))}
+                <TimeLimit />
                 <PresetPicker />
             </div>
-            {watching(missing, ask)}
+            {watching(missing, ask_for_modules)}
             <DraftBar />
         </div>
     }
     .into_any()
+}
+
+pub fn ask_for_modules(names: Vec<String>) -> AnyView {
+    block("hero-notes", names.into_iter().map(|name| view! { <MissingModule name /> }.into_any()).collect())
 }
 
 #[component]

@@ -28,9 +28,9 @@ pub fn Answer(reading: Reading) -> AnyView {
 /// Each count is also a filter for the table.
 fn tally(reading: Reading) -> AnyView {
     let counts = reading.watch(words::tally);
-    let against = reading.watch(|view| match view.report.contenders()[..] {
-        [_, _, ..] if !view.report.cases.is_empty() => format!("Against {}:", view.baseline_name()),
-        _ => String::new(),
+    let against = reading.watch(|view| match view.report.compares_times() && !view.report.cases.is_empty() {
+        true => format!("Against {}:", view.baseline_name()),
+        false => String::new(),
     });
     let chip = move |kind: &'static str| {
         let label = memo(move || {

@@ -45,7 +45,7 @@ pub fn Cases(reading: Reading) -> AnyView {
 fn baseline(reading: Reading) -> AnyView {
     let names = memo(move || reading.report.read().contenders());
     let choose = Callback::new(move |index| reading.baseline.set(index));
-    when(memo(move || names.read().len() > 1), move || {
+    when(reading.watch(|view| view.report.compares_times()), move || {
         choice("Baseline", names, reading.baseline.into(), choose)
     })
 }
@@ -78,8 +78,7 @@ fn filter_state(reading: Reading, count: Memo<usize>) -> AnyView {
 }
 
 fn means(reading: Reading) -> AnyView {
-    let has_means =
-        reading.watch(|view| view.report.cases.len() > 1 && view.report.suite.contenders.len() > 1);
+    let has_means = reading.watch(|view| view.report.cases.len() > 1 && view.report.compares_times());
     when(has_means, move || {
         let body = vec![
             caption("Over all cases, whatever the filter. Each case weighs the same, however long it takes."),

@@ -169,6 +169,6 @@ pub fn Stability(reading: Reading) -> AnyView {
 
 #[component]
 pub fn Environment(reading: Reading) -> AnyView {
-    let facts = reading.watch(|view| words::environment(&view.report.environment));
+    let facts = reading.watch(|view| words::conditions(view.report));
     section("Environment", vec![live(move || block("runs", vec![fact_list(facts.get())]))])
 }

@@ -18,7 +18,7 @@ pub fn SideBySide(
     b: Arc<Report>,
     #[prop(into)] b_name: String,
 ) -> AnyView {
-    let Pairing { rows, differences, unmatched } = pair(&a, &b);
+    let Pairing { rows, differences, unmatched, caveats } = pair(&a, &b);
     let run = |side: &str, name: String, report: &Report| {
         let minute: String = report.started_at.chars().take("2000-01-01T00:00".len()).collect();
         (side.into(), format!("{name}\nstarted {} UTC", minute.replace('T', " ")))
@@ -29,8 +29,9 @@ pub fn SideBySide(
     };
     let mut times = vec![
         block("runs", vec![fact_list(vec![run("A", a_name, &a), run("B", b_name, &b)])]),
+        block("stack", caveats.into_iter().map(|sentence| paragraph("note warning", sentence)).collect()),
         caption(
-            "Median time per call; below 1, B took less. The runs were not interleaved, so anything that \
+            "Typical time per call; below 1, B took less. The runs were not interleaved, so anything that \
              changed between them is in these ratios, and there is no verdict.",
         ),
         table_or(rows, "Times of both runs", "The two runs have no case and contender in common."),

@@ -1,10 +1,12 @@
 //! The page's state, and all that changes it. Components only draw it and call these methods.
 
+mod continuing;
 mod drafts;
 mod editing;
 mod links;
 mod notice;
 mod opening;
+mod recorder;
 mod running;
 mod saved;
 mod tools;

@@ -62,7 +62,8 @@ impl App {
             match bytes.and_then(|bytes| ModuleFile::parse(&String::from_utf8_lossy(&bytes))) {
                 Ok(module) => {
                     self.modules.write().insert(name, module);
-                    self.notices.inform(format!("{} will run in this tab when you press Run.", file.name()));
+                    self.notices
+                        .inform(format!("{} will run in this tab when you start its suite.", file.name()));
                 }
                 Err(why) => self.notices.fail(format!("{} {why}.", file.name())),
             }

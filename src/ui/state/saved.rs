@@ -123,7 +123,7 @@ impl App {
     pub fn rerun(self, id: String) {
         self.with_store(async move |store| {
             if let Some((summary, report)) = self.load(&store, &id).await? {
-                self.run_suite(&report.suite, summary.name);
+                self.repeat(&report, summary.name);
             }
             Ok(())
         });

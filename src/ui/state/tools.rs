@@ -24,7 +24,7 @@ pub struct Unsized {
 
 impl App {
     pub fn calibrate(self) {
-        self.run_suite(&calibrate::suite(), "Calibration".into());
+        self.run_suite(tensormark_run::Goal::Measure, &calibrate::suite(), "Calibration".into());
     }
 
     pub fn hunt(self, options: HuntOptions) {

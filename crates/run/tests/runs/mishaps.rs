@@ -59,7 +59,7 @@ fn a_module_that_cannot_be_had_stops_the_run_wherever_it_is() {
 
 #[test]
 fn no_sample_comes_from_unoptimized_code() {
-    // Open at the start, opened later, and opened and closed within one replicate.
+    // Open at the start, opened later, and opened and closed within one block.
     for (debugged_s, pauses) in [((0.0, 20.0), true), ((0.9, 20.0), true), ((0.1, 0.15), false)] {
         let mut host = quiet();
         host.debugged_s = debugged_s;

@@ -25,7 +25,8 @@ const WIDEST_REACH: f64 = 3.0;
 pub fn chart(view: ReportView, ids: &[RowId], width: f64) -> Option<Chart> {
     let rows: Vec<Row> = ids.iter().filter_map(|&id| id.row(view)).filter(|row| !row.is_baseline()).collect();
     let baseline = &rows.first()?.baseline().result().contender;
-    if !view.report.running && rows.iter().all(|&row| row.judgement().is_none()) {
+    let may_get_times = view.report.running && !view.report.answers_only;
+    if !may_get_times && rows.iter().all(|&row| row.judgement().is_none()) {
         return None;
     }
     let mut chart = Chart::new(format!("Time against {baseline}"), width);

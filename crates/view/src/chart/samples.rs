@@ -108,8 +108,8 @@ pub fn first_call(row: Row, width: f64) -> Option<Chart> {
     let x = chart.x_axis(&axis, (0.0, 2.0 * PITCH - 4.0), (chart.width - 8.0, 2.0 * PITCH));
     let factor = words::significant(first / steady, 2);
     let bars = [
-        (0.0, first, format!("First call: {}, {factor}× the median", words::duration(first))),
-        (PITCH, steady, format!("Steady median: {}", words::duration(steady))),
+        (0.0, first, format!("First call: {}, {factor}× a typical one", words::duration(first))),
+        (PITCH, steady, format!("Typical call: {}", words::duration(steady))),
     ];
     for (top, ns, label) in bars {
         chart.label((0.0, top + LINE / 2.0), &label, chart.width, Anchor::Start, Ink::Text);

@@ -16,6 +16,8 @@ pub struct Pairing {
     pub differences: TextTable,
     /// Sentences that name what only one run has.
     pub unmatched: Vec<String>,
+    /// Sentences that say why the times do not compare, or are missing.
+    pub caveats: Vec<String>,
 }
 
 /// Matches cases by their work and contenders by their engine, precision and build, whatever their names.
@@ -27,8 +29,7 @@ pub fn pair(a: &Report, b: &Report) -> Pairing {
 
     let unit = crate::table::time_unit(a);
     let name = |a: &str, b: &str| if a == b { a.to_string() } else { format!("{a} (B: {b})") };
-    let time =
-        |row: Row| time_ns(row).map_or(row.result().status.name().into(), |it| unit.number(it.estimate));
+    let time = |row: Row| time_ns(row).map_or(words::kind(row).into(), |it| unit.number(it.estimate));
     let mut rows = Vec::new();
     for &(case_a, case_b) in &cases {
         for &(contender_a, contender_b) in &contenders {
@@ -73,7 +74,24 @@ pub fn pair(a: &Report, b: &Report) -> Pairing {
             }
         }
     }
-    Pairing { rows: TextTable::new(&headers, rows.into_iter()), differences: differences(a, b), unmatched }
+    Pairing {
+        rows: TextTable::new(&headers, rows.into_iter()),
+        differences: differences(a, b),
+        unmatched,
+        caveats: caveats(a, b),
+    }
+}
+
+fn caveats(a: &Report, b: &Report) -> Vec<String> {
+    const METHODS_DIFFER: &str = "The two runs were timed by different methods, which alone can move a time. Run \
+                                  the older one's suite again before you read these ratios as a change.";
+    let checks = [("A", a), ("B", b)].into_iter().filter(|(_, report)| report.answers_only);
+    let mut caveats: Vec<_> =
+        checks.map(|(side, _)| format!("{side} only checked answers, so it has no times.")).collect();
+    if caveats.is_empty() && a.method != b.method {
+        caveats.push(METHODS_DIFFER.into());
+    }
+    caveats
 }
 
 fn contender_identity(spec: &ContenderSpec) -> String {
@@ -94,7 +112,7 @@ fn matches(a: Vec<String>, b: Vec<String>) -> Vec<(usize, usize)> {
 
 fn differences(a: &Report, b: &Report) -> TextTable {
     let conditions = |report: &Report| {
-        let mut facts = words::environment(&report.environment);
+        let mut facts = words::conditions(report);
         let warnings: Vec<&str> = report.warnings.iter().map(|warning| &*warning.code).collect();
         facts.push(("Seed".into(), report.suite.seed.to_string()));
         facts.extend((!warnings.is_empty()).then(|| ("Warnings".into(), warnings.join(", "))));

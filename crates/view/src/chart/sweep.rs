@@ -35,6 +35,9 @@ pub struct WinnerChange {
 }
 
 pub fn sweeps(report: &Report) -> Vec<Sweep<'_>> {
+    if report.answers_only {
+        return Vec::new();
+    }
     let sweep = |indices: Vec<usize>| {
         let cases = indices.into_iter().map(|index| &report.cases[index]);
         let by_size: std::collections::BTreeMap<_, _> =

@@ -7,6 +7,22 @@ use crate::words;
 
 type Field<T> = (&'static str, fn(T) -> String);
 
+/// A report of answers only goes without these columns.
+const OF_SPEED: [&str; 12] = [
+    "verdict",
+    "fastest",
+    "median_ns",
+    "p95_ns",
+    "mad_ns",
+    "ratio",
+    "ratio_lower",
+    "ratio_upper",
+    "replicates",
+    "first_call_ns",
+    "gflop_per_s",
+    "gb_per_s",
+];
+
 fn result_fields<'a>() -> [Field<Row<'a>>; 21] {
     [
         ("case", |row| text(&row.case.name)),
@@ -50,6 +66,7 @@ fn stability_fields<'a>() -> [Field<&'a StabilityResult>; 9] {
 pub(super) fn write(report: &Report) -> Result<Vec<u8>, csv::Error> {
     let (results, trials) = (result_fields(), stability_fields());
     let mut header = results.map(|(name, _)| name).to_vec();
+    header.retain(|name| !(report.answers_only && OF_SPEED.contains(name)));
     if !report.stability.is_empty() {
         let added: Vec<_> =
             trials.iter().map(|&(name, _)| name).filter(|name| !header.contains(name)).collect();

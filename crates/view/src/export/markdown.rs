@@ -36,7 +36,7 @@ pub(super) fn write(report: &Report) -> String {
         blocks.extend(["#### Optimizer stability".into(), table(&TextTable::of_stability(report))]);
     }
     let started = words::started(report).map(|time| ("Started".into(), time));
-    let facts = started.into_iter().chain(words::environment(&report.environment));
+    let facts = started.into_iter().chain(words::conditions(report));
     blocks.extend([
         "#### Environment".into(),
         bullets(facts.map(|(label, value)| format!("{label}: {value}"))),

@@ -18,9 +18,14 @@ fn sentence(report: &Report) -> String {
     if let Some(calibration) = Calibration::of(report) {
         return calibration.sentence();
     }
-    let speed = if report.is_workload() && report.suite.contenders.len() > 1 { total } else { cases };
-    let clauses = [speed(report), faults(report), not_run(report), stability(report)].concat();
-    let sentence = if clauses.is_empty() { "nothing has been measured".into() } else { clauses.join("; ") };
+    let lead = match report.is_workload() && report.suite.contenders.len() > 1 {
+        _ if report.answers_only => right_answers,
+        true => total,
+        false => cases,
+    };
+    let nothing = if report.answers_only { "nothing has been checked" } else { "nothing has been measured" };
+    let clauses = [lead(report), faults(report), not_run(report), stability(report)].concat();
+    let sentence = if clauses.is_empty() { nothing.into() } else { clauses.join("; ") };
     match report.complete {
         true => capitalized(sentence, report) + ".",
         false => format!("Unfinished: {sentence}."),
@@ -34,6 +39,19 @@ fn capitalized(mut sentence: String, report: &Report) -> String {
         first.make_ascii_uppercase();
     }
     sentence
+}
+
+fn right_answers(report: &Report) -> Vec<String> {
+    let statuses = || report.rows().map(|row| row.result().status);
+    let right = statuses().filter(|&status| status == Status::Ok).count();
+    Vec::from_iter(match (right, statuses().filter(|status| status.has_run()).count()) {
+        (_, 0) => None,
+        (0, _) => Some("no answer was shown to be right".into()),
+        (1, 1) => Some("the one answer is right".into()),
+        (1, all) => Some(format!("1 of {all} answers is right")),
+        (right, all) if right == all => Some(format!("all {all} answers are right")),
+        (right, all) => Some(format!("{right} of {all} answers are right")),
+    })
 }
 
 fn total(report: &Report) -> Vec<String> {

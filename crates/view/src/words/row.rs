@@ -20,6 +20,7 @@ pub fn kind(row: Row) -> &'static str {
     match row.judgement().map(|it| it.verdict) {
         Some(Verdict::Undecided) if row.is_being_measured() => STILL_MEASURING,
         Some(verdict) => verdict.name(),
+        None if row.view.report.answers_only && row.result().status == Status::Ok => "right",
         None => row.result().status.name(),
     }
 }
@@ -28,6 +29,7 @@ pub fn kind(row: Row) -> &'static str {
 pub fn outcome(row: Row) -> String {
     let is_ok = |row: Row| row.result().status == Status::Ok;
     match row.judgement() {
+        _ if row.view.report.answers_only => kind(row).into(),
         Some(it) if it.verdict != Verdict::Undecided => verdict(it.verdict, it.ratio),
         None if is_ok(row) && row.is_baseline() => "baseline".into(),
         None if is_ok(row) && is_ok(row.baseline()) => "no verdict: unlike work".into(),

@@ -123,7 +123,7 @@ fn a_budget_names_no_fastest_without_evidence() {
         report(ABC, &layers(&["x"]), vec![[lossy(1.0, 99.0, 4), lossy(1.005, 99.0, 2), lossy(5.0, 99.0, 3)]]);
     assert_eq!(
         trade_offs(&report)[0].advice(0.01),
-        "Lowest median within 1% error: a (1.00 ms), not shown to be faster than b. Smallest: b (2 B)."
+        "Lowest time within 1% error: a (1.00 ms), not shown to be faster than b. Smallest: b (2 B)."
     );
 }
 

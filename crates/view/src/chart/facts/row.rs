@@ -29,9 +29,9 @@ pub fn of_row(row: Row) -> Vec<Facts> {
         facts(
             "Time",
             vec![
-                ("Median", timed(Column::Median).map(duration)),
-                ("p95", timed(Column::P95).map(duration)),
-                ("MAD", timed(Column::Mad).map(duration)),
+                ("Typical call", timed(Column::Median).map(duration)),
+                ("p95 of single calls", timed(Column::P95).map(duration)),
+                ("MAD of samples", timed(Column::Mad).map(duration)),
                 ("Time ratio", row.judgement().map(|it| words::interval(it.ratio))),
                 ("Blocks", time_ns(row).map(|_| result.samples_ns.len().to_string())),
                 ("Timed calls", time_ns(row).map(|_| result.timed_calls.to_string())),

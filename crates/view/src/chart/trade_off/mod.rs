@@ -144,7 +144,7 @@ impl<'a> TradeOff<'a> {
                 }
                 [] => format!("Fastest within {limit}% error: {} ({time}).", leader.name),
                 rivals => format!(
-                    "Lowest median within {limit}% error: {} ({time}), not shown to be faster than {}.",
+                    "Lowest time within {limit}% error: {} ({time}), not shown to be faster than {}.",
                     leader.name,
                     words::list(rivals)
                 ),
