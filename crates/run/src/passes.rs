@@ -40,6 +40,7 @@ impl<H: Host, F: FnMut(&Report, &Progress)> Driver<'_, H, F> {
 
     async fn first_pass(&mut self, groups: &[Group], effort: Effort) -> Result<(), String> {
         self.begin_pass(groups);
+        self.pass.is_first_look = matches!(effort, Effort::FirstLook);
         for group in groups {
             self.pass.started_cases += group.cases.len();
             let (cases, compiled) = self.check_group(group).await?;

@@ -26,6 +26,8 @@ pub struct Progress {
 pub(super) struct PassProgress {
     pub began_s: f64,
     pub cases: usize,
+    /// Another pass follows, and may take all the time that is left.
+    pub is_first_look: bool,
     /// Those of the group in play, and of the groups before it.
     pub started_cases: usize,
     /// What the group in play still needs, once it is being timed.
@@ -35,9 +37,12 @@ pub(super) struct PassProgress {
 }
 
 impl PassProgress {
-    /// Takes the cases to come to be like those so far.
+    /// Takes the cases to come to be like those so far. Infinite where only the time limit ends the run.
     pub fn seconds_left(&self, now_s: f64) -> Option<f64> {
         let group_left_s = self.group_left_s?;
+        if self.is_first_look {
+            return Some(f64::INFINITY);
+        }
         let per_case_s = (now_s - self.began_s + group_left_s) / self.started_cases.max(1) as f64;
         Some(group_left_s + per_case_s * (self.cases - self.started_cases) as f64)
     }
@@ -48,9 +53,10 @@ impl Progress {
     pub(super) fn advance(&mut self, report: &Report, elapsed_s: f64, seconds_left: Option<f64>) {
         self.finished_cases = report.cases.iter().filter(|case| case.finished).count();
         let cases = match (self.finished_cases == report.cases.len(), seconds_left) {
-            (true, None | Some(0.0)) => 1.0,
+            (true, Some(0.0)) => 1.0,
             (_, Some(left_s)) => (elapsed_s / (elapsed_s + left_s)).min(0.99),
-            (false, None) => 0.0,
+            (_, None) if report.answers_only => self.finished_cases as f64 / report.cases.len().max(1) as f64,
+            (_, None) => 0.0,
         };
         // The stability trials together count as one case.
         let trials = || report.stability.iter().filter(|trial| trial.status != Status::Unsupported);

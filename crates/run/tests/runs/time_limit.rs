@@ -1,9 +1,11 @@
 //! `time_limit_s`, and the estimate of the time left.
 
+use std::cmp::Ordering;
 use std::future::pending;
 
 use futures_executor::block_on;
-use tensormark_report::{Status, TOO_LITTLE_TIME};
+use tensormark_report::{LiveReport, Status, TOO_LITTLE_TIME, WarningKind};
+use tensormark_run::{Goal, pursue};
 use tensormark_testing::scripted_host::{ScriptedHost, contenders, mixed_ns, plan};
 
 use crate::effort::assert_reopens;
@@ -47,4 +49,36 @@ fn the_estimate_of_the_time_left_is_within_a_factor_of_two() {
     }));
     let close = forecasts.iter().filter(|&&total_s| (0.5..2.0).contains(&(total_s / report.elapsed_s)));
     assert!(close.count() * 10 >= forecasts.len() * 9, "{forecasts:?} for {}", report.elapsed_s);
+}
+
+#[test]
+fn the_bar_is_not_full_while_a_second_pass_or_a_continuation_is_to_come() {
+    let (host, plan) = (ScriptedHost::new(1, SHARED_MACHINE, mixed_ns), plan(&ties(40.0), 70));
+    let follow = |goal| {
+        let mut shares = Vec::new();
+        let report =
+            block_on(pursue(goal, &plan, &&host, pending(), |_, progress| shares.push(progress.share)));
+        assert!((0.1..0.8).contains(&shares[shares.len() / 2]), "{shares:?}");
+        report
+    };
+    follow(Goal::KeepMeasuring(Box::new(follow(Goal::Measure))));
+}
+
+#[test]
+fn a_continuation_that_is_cancelled_keeps_the_cases_that_it_finished_and_loses_nothing() {
+    let (host, plan) = (ScriptedHost::new(1, SHARED_MACHINE, mixed_ns), plan(&ties(40.0), 70));
+    let earlier = host.run(&plan);
+    let mut updates = Vec::new();
+    let goal = Goal::KeepMeasuring(Box::new(earlier.clone()));
+    block_on(pursue(goal, &plan, &&host, pending(), |report, _| updates.push(report.clone())));
+    let halfway =
+        LiveReport::reopen(updates.swap_remove(updates.len() / 2)).end(Some(WarningKind::Cancelled));
+    assert!(halfway.cases.iter().any(|case| !case.finished));
+
+    let report = earlier.clone().continued_by(halfway);
+    let added = || {
+        report.cases.iter().zip(&earlier.cases).map(|(now, then)| now.copies.len().cmp(&then.copies.len()))
+    };
+    assert!(report.complete && added().all(Ordering::is_ge) && added().any(Ordering::is_gt));
+    assert_reopens(&report);
 }
