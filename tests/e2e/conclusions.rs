@@ -2,7 +2,7 @@
 
 use tensormark_report::Status;
 
-use crate::support::Sandbox;
+use crate::support::{Family, Page, Sandbox, Server, dist, repository};
 
 const GATE: [&str; 2] = ["--fail-on", "regression"];
 
@@ -52,4 +52,18 @@ fn a_cast_that_does_nothing_has_no_verdict_and_an_edited_report_is_refused() {
 
     sandbox.write("edited.json", sandbox.read("report.json").replacen(r#""ok""#, r#""wrong""#, 1));
     sandbox.tensormark(&["show", "edited.json"]).exits(2).says("candle is wrong, but has a speed");
+}
+
+#[test]
+fn the_page_shows_an_old_report_with_its_verdicts_against_either_baseline() {
+    let server = Server::isolated(dist());
+    let page = Page::open(Family::Chromium, &server.url);
+    page.press("History");
+    page.choose_file("input[type=file]", &repository().join("tests/fixtures/report-format-1-decided.json"));
+    page.wait_for_text(".answer", "made by an earlier method");
+    page.wait_for_text("#results-table", "47× faster");
+    page.click(".results .toolbar select option[value='1']");
+    page.wait_for_text(".tally", "Against candle");
+    page.wait_for_text("#results-table", "47× slower");
+    assert_eq!(page.console_errors(), [""; 0]);
 }

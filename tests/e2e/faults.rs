@@ -82,7 +82,7 @@ fn assert_kept(sandbox: &Sandbox, warning: &str) {
     assert!(report.warnings.iter().any(|it| it.code == warning), "{:?}", report.warnings);
     assert!(report.rows().any(|row| row.result().verdict.is_some() && row.result().comparison.is_some()));
     assert!(report.rows().any(|row| row.result().status == Status::Cancelled));
-    assert!(report.totals[0].total_ns > 0.0);
+    assert!(report.totals.is_empty(), "a sweep is never added up");
     sandbox.assert_nothing_is_left();
 }
 
