@@ -158,7 +158,7 @@ impl Host for BrowserHost {
     }
 
     async fn tier(&self) -> Result<Tier, WorkerError> {
-        self.tier_probe.as_ref().map_err(WorkerError::clone)?.ask(&(), SET_UP_LIMIT_S).await
+        self.tier_probe.as_ref().map_err(WorkerError::clone)?.ask(&"Tier", SET_UP_LIMIT_S).await
     }
 
     fn if_unoptimized(&self) -> IfUnoptimized {

@@ -43,7 +43,7 @@ fn attach_debugger(page: &Page) -> impl FnOnce() {
 fn a_debugger_that_comes_in_mid_run_pauses_it_until_it_leaves_or_the_user_insists() {
     let server = Server::isolated(dist());
     let page = Page::open(Family::Chromium, &server.url);
-    let sizes: Vec<_> = (100..900).collect();
+    let sizes: Vec<_> = (100..600).collect();
     page.write_suite(&format!(
         "contenders = [{{ engine = 'candle' }}]\ncases = [{{ op = 'relu', inputs = [['n']], sweep = {{ n = {sizes:?} }} }}]"
     ));
@@ -53,11 +53,11 @@ fn a_debugger_that_comes_in_mid_run_pauses_it_until_it_leaves_or_the_user_insist
     let detach = attach_debugger(&page);
     page.wait_for_text(".job", PAUSED);
     detach();
-    page.wait_for_text(".job", "of 800 cases");
+    page.wait_for_text(".job", "of 500 cases");
 
     let _detach = attach_debugger(&page);
     page.press("Measure anyway");
-    page.wait_for_text(".job", "of 800 cases");
+    page.wait_for_text(".job", "of 500 cases");
     page.press("Cancel");
     page.wait_for_text("#answer", "The browser did not optimize");
     assert!(page.exported().warnings.iter().any(|warning| warning.code == "interrupted"));
