@@ -35,7 +35,7 @@ fn a_ceiling_that_the_results_exceed_is_measured_again() {
     let page = Page::open(Family::Chromium, &server.url);
     let disturb_once = "const post = Worker.prototype.postMessage;
         Worker.prototype.postMessage = function (message, ...rest) {
-          if (message !== 'Ceilings') return post.call(this, message, ...rest);
+          if (message?.request !== 'Ceilings') return post.call(this, message, ...rest);
           Worker.prototype.postMessage = post;
           const data = { Ok: { gflop_per_s: 0.001, gb_per_s: 0.001 } };
           setTimeout(() => this.dispatchEvent(new MessageEvent('message', { data })));

@@ -236,7 +236,9 @@ impl Schedule {
     /// After a block: lets go of the contenders that need no more, and asks for more copies if some still do.
     fn decide(&mut self, place: usize, blocks: usize, report: &mut LiveReport) {
         let (case, Settings { sizing, effort, live_copies, .. }) = (&self.cases[place], &self.settings);
-        let is_spent = |state: &ContenderState| sizing.has_spent(state);
+        let is_spent = |state: &ContenderState| {
+            sizing.has_spent(state) && !stopping::is_owed_a_verdict(&report.cases[case.case], &self.rule)
+        };
         // The budget never ends a pair before its first look.
         let is_cut = blocks >= LOOKS[0] && case.contenders.iter().any(is_spent);
         if !is_cut && !LOOKS.contains(&blocks) {

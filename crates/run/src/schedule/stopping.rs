@@ -67,6 +67,16 @@ pub(super) fn needed(
     pairs.filter(|&[a, b]| is_open(a, b)).flatten().collect()
 }
 
+/// Whether noise leaves a far slower or faster contender undecided, which outlasts the budget for two more looks.
+pub(super) fn is_owed_a_verdict(row: &CaseReport, rule: &Rule) -> bool {
+    let is_far_but_open = |other: usize| {
+        row.judge(0, other, rule).is_some_and(|it| {
+            it.verdict == Verdict::Undecided && it.ratio.estimate.ln().abs() > SAFE_LEAD.ln()
+        })
+    };
+    row.copies.len() < LOOKS[2] && (1..row.results.len()).any(is_far_but_open)
+}
+
 /// The last look that an open pair is worth.
 fn last_look(gap: &Gap, block_s: f64, worth: Worth, verdict: Verdict) -> usize {
     if verdict == Verdict::Undecided && gap.estimate.abs() >= WIDE_GAP && worth.share_of_time() >= 1.0 {
