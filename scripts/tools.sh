@@ -122,7 +122,15 @@ need() {
   done
 }
 
-need_site_tools() { need cc wasm-target trunk wasm-bindgen; }
+need_site_tools() {
+  need cc wasm-target trunk
+  if ! has wasm-bindgen; then
+    # The slowest module keeps one core busy for minutes, so it starts while the tool compiles.
+    cargo build --quiet --locked --target "$WASM_TARGET" --profile worker-burn \
+      --package tensormark-engine-burn --features burn-ndarray --bin burn-ndarray &
+  fi
+  need wasm-bindgen
+}
 
 # The CLI embeds dist/ only when TENSORMARK_SITE_DIGEST holds this, and again whenever it changes.
 site_digest() { find dist -type f -exec cksum {} + | LC_ALL=C sort | cksum; }
