@@ -57,7 +57,8 @@ impl Opened {
             return Report::parse(&text).map(|report| Self::Report(report.into()));
         }
         if format == Format::Json && has("schema") && has("baseline") {
-            return format.read::<ReplicatedComparison>(&text).map(|read| Self::Comparison(read.into()));
+            return Format::read_json::<ReplicatedComparison>(&text)
+                .map(|read| Self::Comparison(read.into()));
         }
         if !SUITE_KEYS.iter().any(|key| has(key) || has(key.trim_end_matches('s'))) {
             return Err(Problem::new("", format!("{FOREIGN}, since it has no `cases`")));

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use tensormark_hunt::{HuntOptions, hunt};
 use tensormark_protocol::module_file::ModuleFile;
 use tensormark_run::{Goal, IfUnoptimized, pursue};
-use tensormark_suite::Suite;
+use tensormark_suite::{Format, Suite};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{Headers, RequestInit, Response, XmlHttpRequest};
@@ -38,7 +38,7 @@ fn claim() -> Option<Assignment> {
     if !matches!(location.hostname().ok()?.as_str(), "127.0.0.1" | "localhost") {
         return None;
     }
-    serde_json::from_str(&post(CLAIM, ticket, "").ok()?).ok()
+    Format::read_json(&post(CLAIM, ticket, "").ok()?).ok()
 }
 
 async fn run_suite(

@@ -47,21 +47,21 @@ impl Changes {
                         started_at: report.started_at,
                         elapsed_s: report.elapsed_s,
                         warnings: report.warnings,
-                    } = Format::Json.read(json)?;
+                    } = Format::read_json(json)?;
                 }
                 None => {
-                    let later: CaseReport = Format::Json.read(json)?;
+                    let later: CaseReport = Format::read_json(json)?;
                     if later.results.len() != report.cases[*place].results.len() {
                         return Err(foreign());
                     }
                     report.cases[*place] = later;
                 }
                 Some(trial) if trial == report.stability.len() => {
-                    report.stability.push(Format::Json.read(json)?);
+                    report.stability.push(Format::read_json(json)?);
                 }
                 Some(trial) => {
                     let row = report.stability.get_mut(trial).ok_or_else(foreign)?;
-                    *row = Format::Json.read(json)?;
+                    *row = Format::read_json(json)?;
                 }
             }
         }

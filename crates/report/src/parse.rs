@@ -39,10 +39,10 @@ fn read(text: &str) -> Result<Report, Problem> {
         let most = limits::REPORT_FILE_BYTES >> 20;
         return Err(Problem::new("", format!("the report is over the limit of {most} MiB")));
     }
-    let read = Format::Json.read::<Report>(text);
+    let read = Format::read_json::<Report>(text);
     let (format, method) = match &read {
         Ok(report) => (report.format, report.method),
-        Err(_) => Format::Json.read::<Versioned>(text).map_or((FORMAT, METHOD), |it| (it.format, it.method)),
+        Err(_) => Format::read_json::<Versioned>(text).map_or((FORMAT, METHOD), |it| (it.format, it.method)),
     };
     let unknown = |key: &str, latest, found| {
         Problem::new(key, format!("this version opens {key}s 1 to {latest}, not {found}; update tensormark"))

@@ -42,5 +42,5 @@ fn json_cases(text: &str) -> usize {
         cases: Vec<IgnoredAny>,
     }
 
-    Format::Json.read::<Outline>(text).map_or(0, |outline| outline.cases.len())
+    Format::read_json::<Outline>(text).map_or(0, |outline| outline.cases.len())
 }

@@ -28,11 +28,15 @@ impl Format {
 
     /// Reads any of our types, naming the field, line and column of a failure.
     pub fn read<T: DeserializeOwned>(self, text: &str) -> Result<T, Problem> {
-        let text = without_mark(text);
         match self {
-            Self::Toml => read_toml(text),
-            Self::Json => read_json(text),
+            Self::Toml => read_toml(without_mark(text)),
+            Self::Json => Self::read_json(text),
         }
+    }
+
+    /// For types that are only ever JSON, so that the page does not carry a TOML reader for each.
+    pub fn read_json<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
+        read_json(without_mark(text))
     }
 }
 
