@@ -35,8 +35,10 @@ pub async fn hunt(
     options: &HuntOptions,
     host: &impl Host,
     cancel: impl Future<Output = ()>,
-    on_update: impl FnMut(&HuntReport),
+    mut on_update: impl FnMut(&HuntReport),
 ) -> HuntReport {
+    // So that the page holds one copy of the search for all its callers.
+    let on_update: &mut dyn FnMut(&HuntReport) = &mut on_update;
     // The findings become a suite, whose seed must fit a TOML integer.
     let seed = options.seed & i64::MAX.cast_unsigned();
     let report = HuntReport { seed, environment: host.environment(), ..HuntReport::default() };

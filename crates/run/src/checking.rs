@@ -2,7 +2,7 @@
 
 use futures_util::future::join_all;
 use tensormark_protocol::{CheckResult, Task};
-use tensormark_report::{ContenderResult, Report, Status, WarningKind};
+use tensormark_report::{ContenderResult, Status, WarningKind};
 use tensormark_suite::support::{unsupported_reason, uses_our_allocator};
 
 use crate::budget::Budget;
@@ -12,11 +12,9 @@ use crate::kept_outputs::KeptOutputs;
 use crate::later_check::fault_of_a_later_call;
 use crate::schedule::{ActiveCase, BatchSizing, ContenderState, Group};
 use crate::timing::UPDATE_S;
-use crate::{
-    FirstCheck, FirstOutput, Host, Progress, Worker, WorkerError, WorkerPool, first_check, own_failure,
-};
+use crate::{FirstCheck, FirstOutput, Host, Worker, WorkerError, WorkerPool, first_check, own_failure};
 
-impl<H: Host, F: FnMut(&Report, &Progress)> Driver<'_, H, F> {
+impl<H: Host> Driver<'_, H> {
     /// Gives the cases to time, and by contender the code that was compiled for the check.
     pub async fn check_group(
         &mut self,

@@ -17,7 +17,10 @@ const BUSY_SPREAD: f64 = 0.2;
 /// Of a time limit, for making the report.
 const WRAP_UP_S: f64 = 0.1;
 
-pub(super) struct Driver<'a, H, F> {
+/// Not generic, so that the page holds one copy of a run's code for all its callers.
+type OnUpdate<'a> = &'a mut dyn FnMut(&Report, &Progress);
+
+pub(super) struct Driver<'a, H> {
     pub plan: &'a Plan,
     pub host: &'a H,
     pub report: LiveReport,
@@ -35,11 +38,11 @@ pub(super) struct Driver<'a, H, F> {
     interruptions: u32,
     /// Of the run that this one continues.
     earlier_s: f64,
-    on_update: F,
+    on_update: OnUpdate<'a>,
 }
 
-impl<'a, H: Host, F: FnMut(&Report, &Progress)> Driver<'a, H, F> {
-    pub fn new(plan: &'a Plan, host: &'a H, report: LiveReport, on_update: F) -> Self {
+impl<'a, H: Host> Driver<'a, H> {
+    pub fn new(plan: &'a Plan, host: &'a H, report: LiveReport, on_update: OnUpdate<'a>) -> Self {
         let (started_s, limit_s) = (host.now_s(), plan.suite.benchmark.time_limit_s.unwrap_or(f64::INFINITY));
         Self {
             plan,

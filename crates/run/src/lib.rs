@@ -69,7 +69,7 @@ pub async fn pursue(
     plan: &Plan,
     host: &impl Host,
     cancel: impl Future<Output = ()>,
-    on_update: impl FnMut(&Report, &Progress),
+    mut on_update: impl FnMut(&Report, &Progress),
 ) -> Report {
     let continues = matches!(goal, Goal::KeepMeasuring(_));
     let report = match goal {
@@ -80,7 +80,7 @@ pub async fn pursue(
             report
         }
     };
-    let mut driver = Driver::new(plan, host, report, on_update);
+    let mut driver = Driver::new(plan, host, report, &mut on_update);
     let ends_at_s = driver.ends_at_s;
     let time_is_up =
         async { if ends_at_s.is_finite() { host.alarm(ends_at_s).await } else { pending().await } };

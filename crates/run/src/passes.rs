@@ -1,18 +1,18 @@
 //! The order of a run's work: passes over the groups of cases, then the ceilings and the stability trials.
 
-use tensormark_report::{Report, WarningKind};
+use tensormark_report::WarningKind;
 
 use crate::driver::Driver;
 use crate::progress::PassProgress;
 use crate::schedule::{Effort, Group, groups};
-use crate::{Host, Module, Progress, WorkerPool, ceilings, trials};
+use crate::{Host, Module, WorkerPool, ceilings, trials};
 
 /// What "keep measuring" gives each open case.
 const FURTHER_S: f64 = 5.0;
 /// Of a time limit, for a sweep's ceilings.
 const CEILINGS_S: f64 = 1.0;
 
-impl<H: Host, F: FnMut(&Report, &Progress)> Driver<'_, H, F> {
+impl<H: Host> Driver<'_, H> {
     /// An error says why the run cannot go on.
     pub async fn drive(&mut self, continues: bool) -> Result<(), String> {
         self.publish();

@@ -2,7 +2,7 @@
 
 use tensormark_protocol::Task;
 use tensormark_report::stats::Verdict;
-use tensormark_report::{CaseReport, Report, Status, WarningKind};
+use tensormark_report::{CaseReport, Status, WarningKind};
 
 use crate::budget::Budget;
 use crate::copies::{Copies, Failure};
@@ -12,14 +12,14 @@ use crate::later_check::fault_of_a_later_call;
 use crate::schedule::{
     Action, ActiveCase, BatchSizing, ContenderState, Effort, Group, Job, Schedule, Settings,
 };
-use crate::{Host, Progress, WorkerError, cast_share, own_failure};
+use crate::{Host, WorkerError, cast_share, own_failure};
 
 /// The least time between updates, since the page draws while timing goes on.
 pub const UPDATE_S: f64 = 0.4;
 /// Of a deadline, beyond the later calls that must still be checked.
 const CLOSING_S: f64 = 0.15;
 
-impl<H: Host, F: FnMut(&Report, &Progress)> Driver<'_, H, F> {
+impl<H: Host> Driver<'_, H> {
     /// `compiled` holds what the first check compiled, by contender.
     pub async fn time_group(
         &mut self,

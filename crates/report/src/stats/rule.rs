@@ -122,6 +122,11 @@ impl Rule {
         (blocks > 0).then(|| Gap::of(baseline, candidate, blocks, self.t(blocks)))
     }
 
+    /// Whether the estimate is nearer to no difference than to the margin.
+    pub fn is_well_within_margin(&self, gap: &Gap) -> bool {
+        gap.estimate.abs() < self.margin.ln() / 2.0
+    }
+
     /// Whether an undecided pair is so close and so noisy that even `last` blocks would leave it so.
     pub fn is_hopeless(&self, gap: &Gap, blocks: usize, last: usize) -> bool {
         if gap.slow_calls == SlowCalls::Unclear {
@@ -131,7 +136,7 @@ impl Rule {
         let last_reach = self.t(last) * error * part.sqrt();
         // Both allow for luck: the blocks to come may move the estimate, and lower the noise.
         let (luck, margin) = (error * (1.0 - part).sqrt(), self.margin.ln());
-        let may_differ = gap.estimate.abs() + luck > last_reach.max(margin);
+        let may_differ = gap.estimate.abs() + 1.5 * luck > last_reach.max(margin);
         let may_be_equivalent = (gap.estimate.abs() - luck).max(0.0) + 0.75 * last_reach < margin;
         !may_differ && !may_be_equivalent
     }

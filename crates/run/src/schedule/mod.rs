@@ -17,7 +17,7 @@ use std::collections::VecDeque;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use tensormark_report::LiveReport;
-use tensormark_report::stats::{LOOKS, Rule};
+use tensormark_report::stats::{LOOKS, Rule, Verdict};
 
 pub use self::active_case::{ActiveCase, ContenderState};
 use self::block::Block;
@@ -31,7 +31,7 @@ use self::warm_up::{WarmUp, WarmUpStep};
 /// A verdict must rest on more than one compiled copy.
 const FIRST_COPIES: usize = 2;
 const MOST_COPIES: usize = 4;
-/// A case that is still open after this many blocks is close enough for the copies' spread to matter.
+/// A case that is still undecided after this many blocks is close enough for the copies' spread to matter.
 const CLOSE_AFTER_BLOCKS: usize = 36;
 /// Where only one copy's tensors fit, it runs this many blocks ahead before the other is loaded.
 const STINT_BLOCKS: usize = 3;
@@ -250,7 +250,11 @@ impl Schedule {
         if case.contenders.iter().any(|state| is_spent(state) && needed.contains(&state.contender)) {
             needed.clear();
         }
-        let wants_copies = !needed.is_empty() && blocks >= CLOSE_AFTER_BLOCKS && *live_copies >= MOST_COPIES;
+        let is_undecided =
+            |a, b| row.judge(a, b, &self.rule).is_some_and(|it| it.verdict == Verdict::Undecided);
+        let is_close = blocks >= CLOSE_AFTER_BLOCKS
+            && needed.iter().any(|&a| needed.iter().any(|&b| is_undecided(a, b)));
+        let wants_copies = is_close && *live_copies >= MOST_COPIES;
         self.keep_only(place, &needed, report);
         if wants_copies && self.ready_copies == FIRST_COPIES && self.background.is_none() {
             self.background = Some(self.warm_up(&[2, 3]).in_background());

@@ -9,13 +9,16 @@ use super::sizing::BatchSizing;
 
 /// Every contender stays for one of these many blocks and seconds, so that its own slow calls can show.
 const LEAST: [(usize, f64); 3] = [(16, 0.0), (10, 0.25), (5, 1.5)];
-/// A contender that is ahead by less than this factor stays for this many calls, which show one in twenty.
+/// A contender that is ahead by less than this factor stays for this many calls. They nearly always
+/// hold one of its slow calls, if one in twenty is slow.
 const SAFE_LEAD: f64 = 2.0;
-const LEAST_CALLS: u64 = 96;
+const LEAST_CALLS: u64 = 72;
 /// A decided pair goes on towards a useful interval for at most these blocks and seconds.
 const NARROWING: (usize, f64) = (54, 2.5);
 /// What a near tie may take. Slow calls get as many blocks as this, within the larger time.
 const TIE_S: f64 = 4.0;
+/// Showing that two are the same takes the longest, and changes the fewest decisions.
+const LIKELY_SAME_S: f64 = 2.5;
 const SLOW_TIE: (usize, f64) = (24, 8.0);
 /// A gap this wide is no near tie, and may use the whole budget.
 const WIDE_GAP: f64 = 0.12;
@@ -55,7 +58,7 @@ pub(super) fn needed(
                 && spent_s < NARROWING.1;
         }
         let has_more_time = matches!(effort, Effort::Further { seconds } if case.timed_ns < seconds * 1e9);
-        let last = last_look(&gap, block_s, worth, judgement.verdict);
+        let last = last_look(&gap, block_s, worth, judgement.verdict, rule);
         let can_give_up = blocks >= HOPELESS_FROM.0 || spent_s >= HOPELESS_FROM.1;
         has_more_time || (blocks < last && !(can_give_up && rule.is_hopeless(&gap, blocks, last)))
     };
@@ -78,11 +81,12 @@ pub(super) fn is_owed_a_verdict(row: &CaseReport, rule: &Rule) -> bool {
 }
 
 /// The last look that an open pair is worth.
-fn last_look(gap: &Gap, block_s: f64, worth: Worth, verdict: Verdict) -> usize {
+fn last_look(gap: &Gap, block_s: f64, worth: Worth, verdict: Verdict, rule: &Rule) -> usize {
     if verdict == Verdict::Undecided && gap.estimate.abs() >= WIDE_GAP && worth.share_of_time() >= 1.0 {
         return LAST_USUAL_LOOK;
     }
-    let seconds = TIE_S.max((SLOW_TIE.0 as f64 * block_s).min(SLOW_TIE.1)) * worth.share_of_time();
+    let tie_s = if rule.is_well_within_margin(gap) { LIKELY_SAME_S } else { TIE_S };
+    let seconds = tie_s.max((SLOW_TIE.0 as f64 * block_s).min(SLOW_TIE.1)) * worth.share_of_time();
     counted_blocks((seconds / block_s) as usize).min(LAST_USUAL_LOOK)
 }
 
