@@ -12,7 +12,7 @@
 /** As the protocol crate has it. */
 const MESSAGE_LOST = "a message was lost: ";
 
-/** @type {Listener[]} */
+/** @type {Listener[][]} */
 const instances = [];
 /** @type {(reply: Reply) => void} */
 let onReply = () => {};
@@ -40,7 +40,8 @@ function instantiate(glue, module) {
   importScripts(url);
   URL.revokeObjectURL(url);
   const post = (/** @type {Reply} */ reply) => onReply(reply);
-  const listen = (/** @type {string} */ _, /** @type {Listener} */ listener) => instances.push(listener);
+  const place = instances.push([]) - 1;
+  const listen = (/** @type {string} */ _, /** @type {Listener} */ listener) => instances[place].push(listener);
   Reflect.get(self, "glue")(post, listen).initSync({ module });
 }
 
@@ -57,7 +58,7 @@ async function start({ start: modules }) {
 
 /** @param {Ask} message */
 function ask({ instance, request }) {
-  return replyTo(() => instances[instance]({ data: request }));
+  return replyTo(() => instances[instance].forEach((listener) => listener({ data: request })));
 }
 
 /**
