@@ -10,13 +10,12 @@ mod workers;
 use std::collections::BTreeSet;
 
 use tensormark_protocol::{CheckRequest, Output};
-use tensormark_reference::check;
 use tensormark_suite::support::unsupported_reason;
 use tensormark_suite::{
     Case, Contender, ContenderSpec, DType, Engine, Format, OpKind, Plan, Suite, WeightFormat,
 };
 
-use crate::workers::run;
+use crate::workers::{check, run};
 
 const OPERATIONS: &str = include_str!("operations.toml");
 const VIEWS: &str = include_str!("views.toml");

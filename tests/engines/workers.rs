@@ -2,7 +2,10 @@
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tensormark_protocol::{Batch, FirstCall, Loaded, Part, Request, Task, Trajectory, Trial};
+use tensormark_protocol::{
+    Batch, CheckReply, CheckRequest, CheckerRequest, FirstCall, Loaded, Part, Request, Task, Trajectory,
+    Trial,
+};
 use tensormark_run::Module;
 use tensormark_suite::tensor::HostTensor;
 use tensormark_suite::{Case, Contender, Number};
@@ -32,8 +35,14 @@ pub fn run(contender: &Contender, case: &Case) -> Result<(HostTensor, Loaded), S
         Request::Answer { slot },
     ];
     let (loaded, _, _, _, last): (Loaded, f64, f64, f64, FirstCall) =
-        ask(Module::from(contender), &requests)?;
+        ask(contender.engine.name(), &requests)?;
     Ok((last.output, loaded))
+}
+
+/// Natively, halves are rounded from f64 in two steps, and so now and then to another value than in a browser.
+pub fn check(request: &CheckRequest) -> CheckReply {
+    let [reply] = ask("checker", &[CheckerRequest::Check(Box::new(request.clone()))]).unwrap();
+    reply
 }
 
 pub fn train(trial: &Trial) -> Result<Trajectory, String> {
@@ -46,13 +55,13 @@ pub fn train(trial: &Trial) -> Result<Trajectory, String> {
     }
 
     let [Relayed { parameters, nan_count, first_skipped_step }] =
-        ask(Module::for_trials(&trial.contender), &[trial])?;
+        ask(Module::for_trials(&trial.contender).name, &[trial])?;
     let parameters = parameters.iter().map(|step| step.iter().map(|number| number.0).collect()).collect();
     Ok(Trajectory { parameters, nan_count, first_skipped_step })
 }
 
-fn ask<T: DeserializeOwned>(module: Module, requests: &[impl Serialize]) -> Result<T, String> {
-    let arguments = [module.name.into(), serde_json::to_string(requests).unwrap().into()];
+fn ask<T: DeserializeOwned>(module: &str, requests: &[impl Serialize]) -> Result<T, String> {
+    let arguments = [module.into(), serde_json::to_string(requests).unwrap().into()];
     let reply = BROWSER.with(|(page, _)| page.script("return relay(...arguments)", &arguments));
     serde_json::from_str(reply.as_str().unwrap()).unwrap()
 }

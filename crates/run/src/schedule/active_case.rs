@@ -19,6 +19,9 @@ pub struct ActiveCase {
     /// In the blocks of this pass.
     pub(super) timed_ns: f64,
     pub(super) last_copy: usize,
+    /// How many copies take its blocks, and how many should.
+    pub(super) copies: usize,
+    pub(super) wanted_copies: usize,
     blocks_by_copy: Vec<usize>,
     /// The row's number for this pass's first copy.
     first_copy: u32,
@@ -54,6 +57,8 @@ impl ActiveCase {
             contenders,
             timed_ns: 0.0,
             last_copy: 0,
+            copies: super::FIRST_COPIES,
+            wanted_copies: super::FIRST_COPIES,
             blocks_by_copy: vec![0; super::MOST_COPIES],
             first_copy: row.copies.iter().max().map_or(0, |last| last + 1),
             load_ns: f64::INFINITY,

@@ -41,7 +41,12 @@ impl Worth {
         (0.09 / self.0.sqrt()).max(0.04)
     }
 
-    /// Of the seconds that an ordinary case may spend.
+    /// Of the seconds that an ordinary case may spend on narrowing its interval.
+    pub fn share_of_narrowing(self) -> f64 {
+        (self.0 / 3.0).clamp(1.0, 3.0)
+    }
+
+    /// Of the seconds that an ordinary case may spend on a near tie.
     pub fn share_of_time(self) -> f64 {
         (2.5 * self.0).min(1.0)
     }

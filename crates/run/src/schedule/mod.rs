@@ -72,9 +72,8 @@ pub struct Schedule {
     cases: Vec<ActiveCase>,
     /// Nothing is timed until these are done, one after the other.
     warm_ups: VecDeque<WarmUp>,
-    /// Of the further copies, while timing goes on.
+    /// Of the further copies for close cases, while timing goes on.
     background: Option<WarmUp>,
-    ready_copies: usize,
     last_copy: usize,
     running: Option<Running>,
     due: VecDeque<Action>,
@@ -95,13 +94,12 @@ impl Schedule {
             cases,
             warm_ups: VecDeque::new(),
             background: None,
-            ready_copies: FIRST_COPIES,
             last_copy: 0,
             running: None,
             due: VecDeque::new(),
         };
         for copies in [0, 1].chunks(schedule.settings.live_copies) {
-            let warm_up = schedule.warm_up(copies);
+            let warm_up = schedule.warm_up(copies, |_| true);
             schedule.warm_ups.push_back(warm_up);
         }
         schedule
@@ -160,8 +158,8 @@ impl Schedule {
 
     /// This copy's worker has ended. An engine that compiles itself starts cold in the next.
     pub fn lose(&mut self, copy: usize) {
-        if copy < self.ready_copies && !self.warm_ups.iter().any(|warm_up| warm_up.holds(copy)) {
-            let warm_up = self.warm_up(&[copy]);
+        if !self.warm_ups.iter().any(|warm_up| warm_up.holds(copy)) {
+            let warm_up = self.warm_up(&[copy], |case| copy < case.copies);
             self.warm_ups.push_back(warm_up);
         }
     }
@@ -183,8 +181,9 @@ impl Schedule {
         }
     }
 
-    fn warm_up(&mut self, copies: &[usize]) -> WarmUp {
-        WarmUp::new(copies, &self.cases, self.settings.patience_s, &mut self.random)
+    fn warm_up(&mut self, copies: &[usize], includes: impl Fn(&ActiveCase) -> bool) -> WarmUp {
+        let cases: Vec<_> = self.cases.iter().filter(|case| includes(case)).collect();
+        WarmUp::new(copies, &cases, self.settings.patience_s, &mut self.random)
     }
 
     fn probe(&mut self, now_s: f64) -> Option<Action> {
@@ -197,10 +196,20 @@ impl Schedule {
                 WarmUpStep::Done => drop(self.warm_ups.pop_front()),
             }
         }
+        let is_short = |case: &ActiveCase| case.copies < case.wanted_copies;
+        if self.background.is_none() && self.cases.iter().any(is_short) {
+            self.background = Some(self.warm_up(&[2, 3], is_short).in_background());
+        }
         match self.background.as_mut()?.next(now_s, &self.cases, &self.settings.sizing) {
             WarmUpStep::Probe(job) => return Some(self.start(job, Running::Probe { in_background: true })),
             WarmUpStep::Rest(_) => {}
-            WarmUpStep::Done => (self.background, self.ready_copies) = (None, MOST_COPIES),
+            WarmUpStep::Done => {
+                let warm_up = self.background.take()?;
+                self.cases
+                    .iter_mut()
+                    .filter(|it| warm_up.has_case(it.case))
+                    .for_each(|it| it.copies = MOST_COPIES);
+            }
         }
         None
     }
@@ -210,8 +219,7 @@ impl Schedule {
         let turn =
             |case: &&ActiveCase| (report.cases[case.case].copies.len().min(LOOKS[0]), case.timed_ns as u64);
         let case = self.cases.iter().min_by_key(turn).expect("a case is open");
-        let fewest =
-            (0..self.ready_copies).min_by_key(|&copy| case.blocks_on(copy)).expect("a copy is ready");
+        let fewest = (0..case.copies).min_by_key(|&copy| case.blocks_on(copy)).expect("a copy is ready");
         let mut copy = fewest;
         if self.settings.live_copies == 1 {
             let blocks = report.cases[case.case].copies.len();
@@ -254,11 +262,10 @@ impl Schedule {
             |a, b| row.judge(a, b, &self.rule).is_some_and(|it| it.verdict == Verdict::Undecided);
         let is_close = blocks >= CLOSE_AFTER_BLOCKS
             && needed.iter().any(|&a| needed.iter().any(|&b| is_undecided(a, b)));
-        let wants_copies = is_close && *live_copies >= MOST_COPIES;
-        self.keep_only(place, &needed, report);
-        if wants_copies && self.ready_copies == FIRST_COPIES && self.background.is_none() {
-            self.background = Some(self.warm_up(&[2, 3]).in_background());
+        if is_close && *live_copies >= MOST_COPIES {
+            self.cases[place].wanted_copies = MOST_COPIES;
         }
+        self.keep_only(place, &needed, report);
     }
 
     fn keep_only(&mut self, place: usize, needed: &[usize], report: &mut LiveReport) {

@@ -14,7 +14,9 @@ const LEAST: [(usize, f64); 3] = [(16, 0.0), (10, 0.25), (5, 1.5)];
 const SAFE_LEAD: f64 = 2.0;
 const LEAST_CALLS: u64 = 72;
 /// A decided pair goes on towards a useful interval for at most these blocks and seconds.
-const NARROWING: (usize, f64) = (54, 2.5);
+const NARROWING: (usize, f64) = (54, 1.3);
+/// An interval this many times wider than is useful gets twice those seconds.
+const VERY_WIDE: f64 = 1.5;
 /// What a near tie may take. Slow calls get as many blocks as this, within the larger time.
 const TIE_S: f64 = 4.0;
 /// Showing that two are the same takes the longest, and changes the fewest decisions.
@@ -38,6 +40,7 @@ pub(super) fn needed(
     let blocks = counted_blocks(row.copies.len());
     let block_s = case.block_ns().unwrap_or_else(|| sizing.block_ns(case)) / 1e9;
     let spent_s = blocks as f64 * block_s;
+    let next_look_s = next_look(blocks) as f64 * block_s;
     let is_owed = sizing.owed_timed_calls(case, row) > 0;
     if effort == Effort::FirstLook || LOOKS.last() == Some(&blocks) {
         return Vec::new();
@@ -49,13 +52,14 @@ pub(super) fn needed(
         let (Some(judgement), Some(gap)) = (row.judge(a, b, rule), row.gap(a, b, rule)) else { return false };
         let is_settled = judgement.verdict != Verdict::Undecided && gap.slow_calls != SlowCalls::Unclear;
         if is_settled {
-            let is_wide = (judgement.ratio.upper / judgement.ratio.lower).ln() / 2.0 > worth.useful_reach();
+            let width = (judgement.ratio.upper / judgement.ratio.lower).ln() / 2.0 / worth.useful_reach();
+            let (is_wide, allowed_s) = (width > 1.0, NARROWING.1 * if width > VERY_WIDE { 2.0 } else { 1.0 });
             let is_difference = judgement.verdict != Verdict::Equivalent;
             let ahead = if gap.estimate < 0.0 { b } else { a };
             let is_barely_seen =
                 row.results[ahead].timed_calls < LEAST_CALLS && gap.estimate.abs() < SAFE_LEAD.ln();
             return (is_difference && is_wide && blocks < NARROWING.0 || is_barely_seen)
-                && spent_s < NARROWING.1;
+                && next_look_s <= allowed_s * worth.share_of_narrowing();
         }
         let has_more_time = matches!(effort, Effort::Further { seconds } if case.timed_ns < seconds * 1e9);
         let last = last_look(&gap, block_s, worth, judgement.verdict, rule);
@@ -99,6 +103,9 @@ pub(super) fn blocks_left(row: &CaseReport, rule: &Rule, block_ns: f64) -> usize
         true => within(TIE_S, LAST_USUAL_LOOK).min(3 * blocks),
         false => within(NARROWING.1, LOOKS[4]),
     };
-    let next = LOOKS.into_iter().find(|&look| look > blocks).unwrap_or(blocks);
-    likely.max(next) - blocks
+    likely.max(next_look(blocks)) - blocks
+}
+
+fn next_look(blocks: usize) -> usize {
+    LOOKS.into_iter().find(|&look| look > blocks).unwrap_or(blocks)
 }

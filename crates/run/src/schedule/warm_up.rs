@@ -60,10 +60,10 @@ struct Kernel {
 impl WarmUp {
     /// The browser inlines by the calls that it has seen, so each copy meets the cases in another order.
     /// A time that depends on the order then shows as a difference between copies.
-    pub fn new(copies: &[usize], cases: &[ActiveCase], patience_s: f64, random: &mut impl Rng) -> Self {
+    pub fn new(copies: &[usize], cases: &[&ActiveCase], patience_s: f64, random: &mut impl Rng) -> Self {
         let mut kernels = Vec::new();
         for &copy in copies {
-            let mut order: Vec<_> = cases.iter().collect();
+            let mut order = cases.to_vec();
             match copy {
                 0 => {}
                 1 => order.reverse(),
@@ -99,6 +99,10 @@ impl WarmUp {
     /// With fewer probes, since each takes time from the blocks.
     pub fn in_background(self) -> Self {
         Self { rest_s: self.patience_s / 2.0, ..self }
+    }
+
+    pub fn has_case(&self, case: usize) -> bool {
+        self.kernels.iter().any(|kernel| kernel.case == case)
     }
 
     pub fn holds(&self, copy: usize) -> bool {

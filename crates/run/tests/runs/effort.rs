@@ -3,7 +3,7 @@
 use std::future::pending;
 
 use futures_executor::block_on;
-use tensormark_report::stats::Verdict;
+use tensormark_report::stats::{Verdict, median};
 use tensormark_report::{Report, ReportView, Status};
 use tensormark_run::{Goal, pursue};
 use tensormark_testing::scripted_host::{Act, Noise, ScriptedHost, contenders, mixed_ns, plan};
@@ -45,10 +45,9 @@ fn every_ratio_is_the_quotient_of_its_times_whichever_the_baseline() {
 fn a_decided_row_goes_on_until_its_interval_is_useful() {
     let report = ScriptedHost::new(1, SHARED_MACHINE, mixed_ns)
         .run(&plan(&contenders(&[("a", 0.0), ("b", 200.0)]), 10));
-    for case in &report.cases {
-        let (ratio, has_had_enough) = (case.results[1].ratio.unwrap(), case.copies.len() >= 54);
-        assert!(ratio.upper / ratio.estimate < if has_had_enough { 1.15 } else { 1.1 }, "{ratio:?}");
-    }
+    let ratios = report.cases.iter().map(|case| case.results[1].ratio.unwrap());
+    let reaches: Vec<_> = ratios.map(|ratio| ratio.upper / ratio.estimate).collect();
+    assert!(median(reaches.clone()) < 1.1 && reaches.iter().all(|&reach| reach < 1.15), "{reaches:?}");
 }
 
 #[test]
