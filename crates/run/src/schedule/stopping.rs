@@ -4,7 +4,7 @@ use tensormark_report::CaseReport;
 use tensormark_report::stats::{Gap, LAST_USUAL_LOOK, LOOKS, Rule, SlowCalls, Verdict, counted_blocks};
 
 use super::active_case::ActiveCase;
-use super::effort::{Effort, Worth};
+use super::effort::{Effort, USEFUL_REACH, Worth};
 use super::sizing::BatchSizing;
 
 /// Every contender stays for one of these many blocks and seconds, so that its own slow calls can show.
@@ -52,8 +52,9 @@ pub(super) fn needed(
         let (Some(judgement), Some(gap)) = (row.judge(a, b, rule), row.gap(a, b, rule)) else { return false };
         let is_settled = judgement.verdict != Verdict::Undecided && gap.slow_calls != SlowCalls::Unclear;
         if is_settled {
-            let width = (judgement.ratio.upper / judgement.ratio.lower).ln() / 2.0 / worth.useful_reach();
-            let (is_wide, allowed_s) = (width > 1.0, NARROWING.1 * if width > VERY_WIDE { 2.0 } else { 1.0 });
+            let reach = (judgement.ratio.upper / judgement.ratio.lower).ln() / 2.0;
+            let is_wide = reach > worth.useful_reach();
+            let allowed_s = NARROWING.1 * if reach > VERY_WIDE * USEFUL_REACH { 2.0 } else { 1.0 };
             let is_difference = judgement.verdict != Verdict::Equivalent;
             let ahead = if gap.estimate < 0.0 { b } else { a };
             let is_barely_seen =
