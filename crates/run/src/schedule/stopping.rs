@@ -72,7 +72,11 @@ pub(super) fn needed(
     let leader = comparable.min_by(|&&a, &&b| time(a).total_cmp(&time(b)));
     let anchors = all.iter().filter(|&it| *it == 0 || Some(it) == leader);
     let pairs = anchors.flat_map(|&anchor| all.iter().map(move |&other| [anchor, other]));
-    pairs.filter(|&[a, b]| is_open(a, b)).flatten().collect()
+    let open: Vec<_> = pairs.clone().filter(|&[a, b]| is_open(a, b)).collect();
+    // A pair that was given up stays as long as any other, since only those in every block can be measured further.
+    let is_undecided = |a, b| row.judge(a, b, rule).is_some_and(|it| it.verdict == Verdict::Undecided);
+    let given_up = pairs.filter(|&[a, b]| !open.is_empty() && is_undecided(a, b));
+    open.iter().copied().chain(given_up).flatten().collect()
 }
 
 /// Whether noise leaves a far slower or faster contender undecided, which outlasts the budget for two more looks.

@@ -114,6 +114,15 @@ fn keeping_on_measuring_adds_blocks_only_to_open_cases() {
 }
 
 #[test]
+fn every_undecided_row_can_be_measured_further() {
+    let plan = plan(&contenders(&[("a", 4.0), ("b", 5.8), ("c", 0.0)]), 10);
+    let report = ScriptedHost::new(1, Noise { per_batch: 0.08, ..SHARED_MACHINE }, mixed_ns).run(&plan);
+    let is_undecided = |&case: &usize| report.cases[case].results[1].verdict == Some(Verdict::Undecided);
+    let undecided: Vec<_> = (0..10).filter(is_undecided).collect();
+    assert!(undecided.len() > 3 && undecided.iter().all(|case| report.open_cases().contains(case)));
+}
+
+#[test]
 fn checking_times_nothing_and_still_judges_a_later_call() {
     let mut host = quiet();
     host.acts = vec![("0", "b", Act::AnswerWrongly), ("0", "c", Act::AnswerWronglyLater(1))];
